@@ -1,0 +1,1 @@
+\echo Use "CREATE EXTENSION invidx" to load this file. \quit
