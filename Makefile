@@ -15,7 +15,8 @@ SHLIB_LINK = $(shell pkg-config --libs icu-uc icu-i18n) -lm
 
 override with_llvm = no
 PG_CONFIG ?= pg_config
-include $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
 -include $(OBJS:.o=.d)
 
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
