@@ -1,9 +1,9 @@
 EXTENSION = invidx
-VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control)
 
 MODULE_big = invidx
 OBJS = $(patsubst %.c,%.o,$(filter-out src/client/%,$(wildcard src/*.c src/*/*.c)))
-DATA_built = invidx--$(VERSION).sql
+DATA_built = invidx--$(EXTVERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
