@@ -1,23 +1,70 @@
 EXTENSION = invidx
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control)
+PG_CONFIG ?= pg_config
 
+# These goals set up whatever they need, so they must work before PostgreSQL is installed.
+SCRIPT_GOALS = test sanitize lint demo example bench dist
+
+ifneq ($(filter-out $(SCRIPT_GOALS),$(or $(MAKECMDGOALS),all)),)
+
+CLIENT_OBJS = $(patsubst %.c,%.o,$(wildcard src/client/*.c))
 MODULE_big = invidx
-OBJS = $(patsubst %.c,%.o,$(filter-out src/client/%,$(wildcard src/*.c src/*/*.c)))
+OBJS = $(filter-out $(CLIENT_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c)))
 DATA_built = invidx--$(EXTVERSION).sql
-REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
-EXTRA_CLEAN = $(OBJS:.o=.d)
+SCRIPTS_built := $(if $(CLIENT_OBJS),invidx)
+DEPENDS = $(OBJS:.o=.d) $(CLIENT_OBJS:.o=.d)
+EXTRA_CLEAN = $(CLIENT_OBJS) $(DEPENDS) .built-for
 
-PG_CPPFLAGS = -Isrc $(shell pkg-config --cflags icu-uc icu-i18n) \
-	'-DPGDLLEXPORT=__attribute__((visibility("default")))'
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=invidx --encoding=UTF8 --no-locale
+ISOLATION = $(sort $(basename $(notdir $(wildcard test/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=test --load-extension=invidx --encoding=UTF8 --no-locale
+# TAP tests start servers of their own, which root may not do.
+ifneq ($(shell id -u),0)
+TAP_TESTS = 1
+PROVE_TESTS = test/t/*.pl
+endif
+
+PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # No fused multiply-add: a score has the same bits on the vector and the portable path.
 PG_CFLAGS = -fvisibility=hidden -ffp-contract=off -MMD -MP
-SHLIB_LINK = $(shell pkg-config --libs icu-uc icu-i18n) -lm
+# The server's own ICU, where it has one: a process should not load two.
+SHLIB_LINK = $(or $(ICU_LIBS),-licui18n -licuuc) -lm
 
+# The JIT could inline nothing useful from here, and bitcode would need the server's own clang.
 override with_llvm = no
-PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
+ifeq ($(wildcard $(PGXS)),)
+$(error PostgreSQL's development files were not found: install them, or set PG_CONFIG)
+endif
 include $(PGXS)
--include $(OBJS:.o=.d)
+-include $(DEPENDS)
+
+PG_PROVE_FLAGS += -I test/lib
+# A conda environment keeps the compiler that PGXS names beside pg_config.
+export PATH := $(PATH):$(bindir)
 
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	cat $^ > $@
+
+$(CLIENT_OBJS): override CPPFLAGS += -I$(includedir) -DINVIDX_VERSION='"$(EXTVERSION)"'
+invidx: $(CLIENT_OBJS)
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(libpq) -o $@
+
+# Objects compiled for one server must not be linked for another.
+$(OBJS) $(CLIENT_OBJS): .built-for
+.built-for: FORCE
+	@echo '$(includedir_server)' | cmp -s - $@ || echo '$(includedir_server)' > $@
+.PHONY: FORCE
+
+endif
+
+# The scripts take these from the environment, where a path may hold any character.
+$(foreach name,INPUT CORPUS QUERIES,$(eval override $(name) := $$(value $(name))))
+export PG_CONFIG INPUT CORPUS QUERIES
+
+.PHONY: $(SCRIPT_GOALS)
+test sanitize:
+	@scripts/$@ $(TESTS)
+lint demo example bench dist:
+	@scripts/$@
