@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Installs the Debian packages that a script needs.
 
+# Where tools from conda-forge are kept between runs.
+# shellcheck disable=SC2034
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/invidx
+
 say() { echo "invidx: $*" >&2; }
 
 die() {
