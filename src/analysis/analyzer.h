@@ -2,7 +2,7 @@
  * analyzer.h
  *		Text to words: the one tokenizer behind postings, the index, queries and highlights.
  *
- * Everything below the SQL functions is UTF-8, whatever the server's encoding.
+ * Texts are in the server's encoding.  Words are UTF-8 whatever that is; see encoding.h.
  */
 #ifndef INVIDX_ANALYZER_H
 #define INVIDX_ANALYZER_H
@@ -69,8 +69,22 @@ extern const char *analyzer_name(const Analyzer *analyzer);
 /* Changes whenever a new ICU, stemmer or stop word list could change the analyzer's words. */
 extern uint64 analyzer_fingerprint(const Analyzer *analyzer);
 
-#define TOKENIZE_HIDDEN 0x01  /* also give hidden words; positions are the same either way */
-#define TOKENIZE_OFFSETS 0x02 /* fill in start and end */
+/* Whether the analyzer gives the whole of a split name as a hidden word. */
+extern bool analyzer_splits_names(const Analyzer *analyzer);
+
+/* How the text that a word came from is cut into words. */
+typedef enum WordKind
+{
+	WORD_SPACED,    /* at separators */
+	WORD_PAIRED,    /* into overlapping pairs; the word is one or two characters */
+	WORD_DICTIONARY /* by the Chinese dictionary */
+} WordKind;
+
+extern WordKind analyzer_word_kind(const Analyzer *analyzer, const char *word, uint32 length);
+
+#define TOKENIZE_HIDDEN 0x01    /* also give hidden words; positions are the same either way */
+#define TOKENIZE_OFFSETS 0x02   /* fill in start and end */
+#define TOKENIZE_UNSTEMMED 0x04 /* give words as they are spelled, stop words too */
 
 /*
  * A reusable tokenizer, freed with the memory context that was current at its creation.  Its
@@ -79,11 +93,12 @@ extern uint64 analyzer_fingerprint(const Analyzer *analyzer);
 typedef struct Tokenizer Tokenizer;
 
 extern Tokenizer *tokenizer_create(const Analyzer *analyzer, int flags);
+extern void tokenizer_free(Tokenizer *tokenizer);
 
-/* Starts on UTF-8 text, which must stay in place.  Invalid bytes are separators. */
+/* Starts on a text, which must stay in place.  Bytes that do not convert are separators. */
 extern void tokenizer_start(Tokenizer *tokenizer, const char *text, size_t length);
 
-/* Starts on a text, varchar, text[] or jsonb value; detoasts and converts it as needed. */
+/* Starts on a text, varchar, text[] or jsonb value; detoasts it as needed. */
 extern void tokenizer_start_value(Tokenizer *tokenizer, Datum value, Oid type);
 
 /* The next batch of tokens, valid until the next call.  Returns 0 at the end. */

@@ -1,0 +1,43 @@
+/*
+ * value.h
+ *		The invidxquery type: a query's text and options, parsed where it is used.
+ *
+ * A value holds no OIDs, so it can be stored, dumped and sent to another server.  Every function
+ * that makes one checks the limits, so parsing a value that names its analyzer cannot fail.
+ */
+#ifndef INVIDX_VALUE_H
+#define INVIDX_VALUE_H
+
+#include "fmgr.h"
+
+#include "query/score.h"
+
+/* A varlena.  Equal bytes mean equal queries. */
+typedef struct QueryValue QueryValue;
+
+#define DatumGetQueryValue(datum) ((QueryValue *) PG_DETOAST_DATUM(datum))
+#define PG_GETARG_QUERY_VALUE(n) DatumGetQueryValue(PG_GETARG_DATUM(n))
+
+/* The text with the default options.  "analyzer" may be NULL. */
+extern QueryValue *query_value_from_text(const text *source, const Analyzer *analyzer);
+
+/* The analyzer that the value names, or NULL. */
+extern const Analyzer *query_value_analyzer(const QueryValue *value);
+
+/* The value itself if it names an analyzer, or else a copy that names this one. */
+extern QueryValue *query_value_bind(QueryValue *value, const Analyzer *analyzer);
+
+/* Uses "standard" if the value names no analyzer.  The result does not point into the value. */
+extern Query *query_value_parse(const QueryValue *value);
+
+/* A copy whose root is that one term of the parsed query.  The terms stay as they are. */
+extern QueryValue *query_value_only_term(const QueryValue *value, int term);
+
+/* A copy that carries statistics: an array by column, for the terms of the parsed query. */
+extern QueryValue *query_value_with_statistics(const QueryValue *value, int ncolumns,
+											   const Statistics *statistics);
+
+/* The statistics that the value carries, or NULL. */
+extern Statistics *query_value_statistics(const QueryValue *value, int *ncolumns);
+
+#endif
