@@ -29,9 +29,10 @@ find_conversion(Conversion *conversion, int from, int to)
 	Oid function = FindDefaultConversion(PG_CATALOG_NAMESPACE, from, to);
 
 	if (!OidIsValid(function))
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("invidx does not support encoding \"%s\"", GetDatabaseEncodingName()),
-						errdetail("The server cannot convert it to UTF8.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("invidx does not support encoding \"%s\"", GetDatabaseEncodingName()),
+				 errdetail("The server cannot convert it to UTF8.")));
 	conversion->from = from;
 	conversion->to = to;
 	fmgr_info_cxt(function, &conversion->function, TopMemoryContext);
@@ -84,9 +85,9 @@ word_to_server(const char *word, uint32 length, uint32 *result_length)
 	const char *result = convert_word(&from_utf8, word, length, result_length);
 
 	if (result == NULL)
-		ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),
-						errmsg("word has no equivalent in encoding \"%s\"",
-							   GetDatabaseEncodingName())));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATA_CORRUPTED),
+				 errmsg("word has no equivalent in encoding \"%s\"", GetDatabaseEncodingName())));
 	return result;
 }
 
