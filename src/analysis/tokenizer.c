@@ -13,6 +13,7 @@
 
 #include "analysis/encoding.h"
 #include "analysis/tokenizer.h"
+#include "compat.h"
 
 /* The strings of an array, or else of a JSON value. */
 typedef struct Elements

@@ -17,9 +17,10 @@
 
 #include "analysis/analyzer.h"
 #include "analysis/encoding.h"
+#include "compat.h"
 
-PG_FUNCTION_INFO_V1(invidx_tokenize);
-PG_FUNCTION_INFO_V1(invidx_words);
+SQL_FUNCTION(invidx_tokenize);
+SQL_FUNCTION(invidx_words);
 
 typedef struct WordCount
 {
