@@ -8,7 +8,7 @@
 #include "invert/run.h"
 
 /* Smaller limits are raised to this. */
-#define INVERTER_MIN_MEMORY ((size_t) 512 * 1024)
+#define INVERTER_MIN_MEMORY ((size_t) 256 * 1024)
 
 /* Starts small, in the current memory context, and spills rather than outgrow "memory" bytes. */
 typedef struct Inverter Inverter;
