@@ -33,7 +33,7 @@ posting_reader_begin(RunSet *runs, const ColumnWord *from, const ColumnWord *to)
 	reader->to = to;
 	reader->max_docs = reader->max_positions = BATCH_OCCURRENCES + BLOCK_MAX_OCCURRENCES;
 	reader->postings.docs = palloc(reader->max_docs * sizeof(uint32));
-	reader->postings.counts = palloc(reader->max_docs * sizeof(uint64));
+	reader->postings.counts = palloc(reader->max_docs * sizeof(uint32));
 	reader->postings.positions = palloc(reader->max_positions * sizeof(uint32));
 	return reader;
 }
@@ -83,7 +83,7 @@ make_room_for_block(PostingReader *reader)
 	{
 		reader->max_docs *= 2;
 		postings->docs = repalloc_huge(postings->docs, reader->max_docs * sizeof(uint32));
-		postings->counts = repalloc_huge(postings->counts, reader->max_docs * sizeof(uint64));
+		postings->counts = repalloc_huge(postings->counts, reader->max_docs * sizeof(uint32));
 	}
 	if (unlikely(reader->npositions + BLOCK_MAX_OCCURRENCES > reader->max_positions))
 	{
@@ -111,9 +111,9 @@ append_block(PostingReader *reader, const Record *record)
 	int position_width = BLOCK_POSITION_WIDTH(payload[1]);
 	const uint8 *gap = payload + 2;
 	const uint8 *count = gap + (ptrdiff_t) (ndocs - 1) * gap_width;
-	uint64 earlier = continues_last_doc(postings, record) ? postings->counts[--postings->ndocs] : 0;
+	uint32 earlier = continues_last_doc(postings, record) ? postings->counts[--postings->ndocs] : 0;
 	uint32 *docs = postings->docs + postings->ndocs;
-	uint64 *counts = postings->counts + postings->ndocs;
+	uint32 *counts = postings->counts + postings->ndocs;
 	uint32 doc = record->header.doc;
 	uint32 total = 0;
 
@@ -156,7 +156,7 @@ posting_reader_next(PostingReader *reader)
 		make_room_for_block(reader);
 		occurrences += append_block(reader, record);
 		record = advance(reader);
-	} while (reader->in_word &&
+	} while (reader->in_word && occurrences < PG_UINT32_MAX - BLOCK_MAX_OCCURRENCES &&
 			 (occurrences < BATCH_OCCURRENCES || continues_last_doc(&reader->postings, record)));
 	return &reader->postings;
 }

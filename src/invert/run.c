@@ -338,26 +338,30 @@ run_set_import(RunSet *set, int owner, const ExportedRuns *exported)
 }
 
 /* The longest run stands for them all. */
-bool
-run_set_split(RunSet *set, double fraction, ColumnWord *word)
+uint32
+run_set_split(RunSet *set, uint32 max_ranges, ColumnWord *bounds)
 {
-	Run *longest = NULL;
+	const Run *longest = NULL;
+	char *buffer = palloc(RUN_FRAME_BYTES);
+	uint32 nbounds = 0;
 	ListCell *cell;
-	char *buffer;
-	Record record;
 
 	foreach (cell, set->runs)
 	{
-		Run *run = lfirst(cell);
+		const Run *run = lfirst(cell);
 
 		if (longest == NULL || run->nframes > longest->nframes)
 			longest = run;
 	}
-	if (longest == NULL)
-		return false;
-	buffer = palloc(RUN_FRAME_BYTES);
-	record_read(run_read_frame(longest, (uint32) (fraction * longest->nframes), buffer), &record);
-	record_copy_word(&record, word);
+	for (uint64 i = 1; longest != NULL && i < max_ranges; i++)
+	{
+		uint32 frame = (uint32) (i * longest->nframes / max_ranges);
+		Record record;
+
+		record_read(run_read_frame(longest, frame, buffer), &record);
+		if (frame > 0 && (nbounds == 0 || record_compare_word(&record, &bounds[nbounds - 1]) > 0))
+			record_copy_word(&record, &bounds[nbounds++]);
+	}
 	pfree(buffer);
-	return true;
+	return nbounds + 1;
 }

@@ -98,8 +98,8 @@ extern void run_set_share(RunSet *set, FileSet *files, int owner);
 extern void run_set_export(RunSet *set, int nowners, ExportedRuns *exported);
 extern void run_set_import(RunSet *set, int owner, const ExportedRuns *exported);
 
-/* Finds a word with about "fraction" of a finished set before it.  False if the set is empty. */
-extern bool run_set_split(RunSet *set, double fraction, ColumnWord *word);
+/* Cuts a finished set into ranges of words of about equal size, and returns how many. */
+extern uint32 run_set_split(RunSet *set, uint32 max_ranges, ColumnWord *bounds);
 
 /* Reads a finished set in order, from the word "from" on (NULL for all).  Several may be open. */
 typedef struct RunMerge RunMerge;
