@@ -11,7 +11,7 @@ CLIENT_OBJS = $(patsubst %.c,%.o,$(wildcard src/client/*.c))
 MODULE_big = invidx
 OBJS = $(filter-out $(CLIENT_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c)))
 DATA_built = invidx--$(EXTVERSION).sql
-SCRIPTS_built := $(if $(CLIENT_OBJS),invidx)
+SCRIPTS_built = invidx
 DEPENDS = $(OBJS:.o=.d) $(CLIENT_OBJS:.o=.d)
 EXTRA_CLEAN = $(CLIENT_OBJS) $(DEPENDS) .built-for
 
@@ -49,7 +49,7 @@ $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 
 $(CLIENT_OBJS): override CPPFLAGS += -I$(includedir) -DINVIDX_VERSION='"$(EXTVERSION)"'
 invidx: $(CLIENT_OBJS)
-	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(libpq) -o $@
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(libpq_pgport) -o $@
 
 # Objects compiled for one server must not be linked for another.
 $(OBJS) $(CLIENT_OBJS): .built-for
@@ -60,8 +60,9 @@ $(OBJS) $(CLIENT_OBJS): .built-for
 endif
 
 # The scripts take these from the environment, where a path may hold any character.
-$(foreach name,INPUT CORPUS QUERIES,$(eval override $(name) := $$(value $(name))))
-export PG_CONFIG INPUT CORPUS QUERIES
+PATHS = INPUT OUTPUT CORPUS QUERIES
+$(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
+export PG_CONFIG $(PATHS)
 
 .PHONY: $(SCRIPT_GOALS)
 test sanitize:
