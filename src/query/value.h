@@ -10,6 +10,7 @@
 
 #include "fmgr.h"
 
+#include "query/parse.h"
 #include "query/score.h"
 
 /* A varlena.  Equal bytes mean equal queries. */
@@ -17,6 +18,21 @@ typedef struct QueryValue QueryValue;
 
 #define DatumGetQueryValue(datum) ((QueryValue *) PG_DETOAST_DATUM(datum))
 #define PG_GETARG_QUERY_VALUE(n) DatumGetQueryValue(PG_GETARG_DATUM(n))
+
+/* All that a value holds.  The two extras need an analyzer, as it decides the terms. */
+typedef struct QueryFields
+{
+	QuerySource source;
+	int only_term; /* or -1 */
+	int ncolumns;  /* of statistics; 0 if there are none */
+	int nterms;
+	const Statistics *statistics;
+} QueryFields;
+
+extern QueryValue *query_value_make(const QueryFields *fields);
+
+/* The result points into the value. */
+extern QueryFields query_value_fields(const QueryValue *value);
 
 /* The text with the default options.  "analyzer" may be NULL. */
 extern QueryValue *query_value_from_text(const text *source, const Analyzer *analyzer);

@@ -1,0 +1,41 @@
+/*
+ * parse.h
+ *		What a person typed, to a Query.
+ */
+#ifndef INVIDX_PARSE_H
+#define INVIDX_PARSE_H
+
+#include "utils/jsonb.h"
+
+#include "query/query.h"
+
+#define QUERY_MAX_BYTES 65536
+#define QUERY_MAX_WORDS 4096
+#define QUERY_MAX_DEPTH 64
+#define SYNONYMS_MAX_BYTES 1048576
+
+/* What a space between words means.  Values are stored on disk. */
+typedef enum MatchMode
+{
+	MATCH_ALL,
+	MATCH_ANY,
+	MATCH_PHRASE
+} MatchMode;
+
+typedef struct QuerySource
+{
+	const char *text; /* in the server's encoding; not terminated */
+	uint32 length;
+	MatchMode match;
+	bool operators;
+	const Analyzer *analyzer; /* NULL is read as "standard" */
+	const Jsonb *synonyms;    /* or NULL */
+} QuerySource;
+
+/* Raises an error if the synonyms are malformed or the query is past a limit; any text is valid. */
+extern Query *query_parse(const QuerySource *source);
+
+/* Raises the same errors, but parses only if the query is long enough to be in doubt. */
+extern void query_check(const QuerySource *source);
+
+#endif
