@@ -35,14 +35,14 @@ AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION invidx_query(text, text, boolean, text, jsonb) IS
 'a search query with options; any text is valid';
 
-CREATE FUNCTION _invidx_query_from_text(text) RETURNS @extschema@.invidxquery
-AS 'MODULE_PATHNAME', 'invidx_query_from_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION _invidx_query_from_text(text) IS 'implementation of the casts to invidxquery';
+CREATE FUNCTION _invidx_query_cast(text, integer, boolean) RETURNS @extschema@.invidxquery
+AS 'MODULE_PATHNAME', 'invidx_query_cast' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION _invidx_query_cast(text, integer, boolean) IS 'implementation of the casts to invidxquery';
 
 CREATE CAST (text AS @extschema@.invidxquery)
-WITH FUNCTION @extschema@._invidx_query_from_text(text) AS IMPLICIT;
-COMMENT ON CAST (text AS @extschema@.invidxquery) IS 'a search query with the default options';
+WITH FUNCTION @extschema@._invidx_query_cast(text, integer, boolean) AS IMPLICIT;
+COMMENT ON CAST (text AS @extschema@.invidxquery) IS 'a search query from its text';
 
 CREATE CAST (varchar AS @extschema@.invidxquery)
-WITH FUNCTION @extschema@._invidx_query_from_text(text) AS ASSIGNMENT;
-COMMENT ON CAST (varchar AS @extschema@.invidxquery) IS 'a search query with the default options';
+WITH FUNCTION @extschema@._invidx_query_cast(text, integer, boolean) AS ASSIGNMENT;
+COMMENT ON CAST (varchar AS @extschema@.invidxquery) IS 'a search query from its text';

@@ -20,7 +20,7 @@
 #include "query/value.h"
 
 SQL_FUNCTION(invidx_query);
-SQL_FUNCTION(invidx_query_from_text);
+SQL_FUNCTION(invidx_query_cast);
 SQL_FUNCTION(invidx_query_in);
 SQL_FUNCTION(invidx_query_out);
 SQL_FUNCTION(invidx_query_recv);
@@ -66,12 +66,6 @@ invidx_query(PG_FUNCTION_ARGS)
 	if (!PG_ARGISNULL(4))
 		fields.source.synonyms = PG_GETARG_JSONB_P(4);
 	PG_RETURN_POINTER(query_value_make(&fields));
-}
-
-Datum
-invidx_query_from_text(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_POINTER(query_value_from_text(PG_GETARG_TEXT_PP(0), NULL));
 }
 
 static void
@@ -237,6 +231,17 @@ Datum
 invidx_query_in(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_POINTER(read_query(PG_GETARG_CSTRING(0)));
+}
+
+/* An explicit cast undoes the cast to text.  An implicit one takes any text as it was typed. */
+Datum
+invidx_query_cast(PG_FUNCTION_ARGS)
+{
+	const text *string = PG_GETARG_TEXT_PP(0);
+
+	if (PG_GETARG_BOOL(2))
+		PG_RETURN_POINTER(read_query(text_to_cstring(string)));
+	PG_RETURN_POINTER(query_value_from_text(string, NULL));
 }
 
 Datum
