@@ -60,7 +60,7 @@ $(OBJS) $(CLIENT_OBJS): .built-for
 endif
 
 # The scripts take these from the environment, where a path may hold any character.
-PATHS = INPUT OUTPUT CORPUS QUERIES
+PATHS = INPUT OUTPUT CORPUS QUERIES LUCENE CHINESE LOGS RELEVANCE
 $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
 export PG_CONFIG $(PATHS)
 
