@@ -51,10 +51,11 @@ $(CLIENT_OBJS): override CPPFLAGS += -I$(includedir) -DINVIDX_VERSION='"$(EXTVER
 invidx: $(CLIENT_OBJS)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(libpq_pgport) -o $@
 
-# Objects compiled for one server must not be linked for another.
+# Objects compiled for one server, or with sanitizers, must not be linked for another.
+BUILT_FOR = $(includedir_server) $(filter -fsanitize%,$(CFLAGS))
 $(OBJS) $(CLIENT_OBJS): .built-for
 .built-for: FORCE
-	@echo '$(includedir_server)' | cmp -s - $@ || echo '$(includedir_server)' > $@
+	@echo '$(BUILT_FOR)' | cmp -s - $@ || echo '$(BUILT_FOR)' > $@
 .PHONY: FORCE
 
 endif
@@ -65,7 +66,11 @@ $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
 export PG_CONFIG $(PATHS)
 
 .PHONY: $(SCRIPT_GOALS)
-test sanitize:
-	@scripts/$@ $(TESTS)
-lint demo example bench dist:
+test:
+	@scripts/test $(TESTS)
+sanitize:
+	@scripts/test --sanitize $(TESTS)
+lint demo example bench:
 	@scripts/$@
+dist:
+	git archive --prefix=invidx-$(EXTVERSION)/ --output=invidx-$(EXTVERSION).zip HEAD

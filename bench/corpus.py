@@ -136,7 +136,7 @@ class Corpus:
         db.run(f"COPY ({select}) TO STDOUT \\g {literal(str(docs))}\n")
         lines = (f"{kind}\t{text}\n" for kind, texts in self.queries.items() for text in texts)
         queries.write_text("".join(lines), encoding="utf-8")
-        # The peer is installed under the user's own temporary directory, and holds the corpus twice.
+        # The peer lives in the user's own temporary directory, and holds the corpus twice.
         environment = os.environ | {"TMPDIR": os.environ["USER_TMPDIR"]}
         if docs.stat().st_size > 1e9:
             environment["_JAVA_OPTIONS"] = f"-Xmx{docs.stat().st_size * 4 >> 20}m"

@@ -12,7 +12,8 @@ PARTITIONS = 100
 # Each copy respells the words that hold a 1, q or z, so the vocabulary grows with the text.
 TEN_TIMES = """
     SELECT copy * (SELECT max(id) + 1 FROM posts) + id AS id,
-           replace(replace(replace(body, '1', '1' || mark), 'q', 'q' || mark), 'z', 'z' || mark) body
+           replace(replace(replace(body, '1', '1' || mark), 'q', 'q' || mark), 'z', 'z' || mark)
+               AS body
     FROM generate_series(0, 9) copy, coalesce(nullif(copy, 0)::text, '') mark, posts"""
 
 

@@ -18,7 +18,7 @@ GIN_QUERIES = {
     "any": "replace(plainto_tsquery('simple', q)::text, '&', '|')::tsquery",
     "phrase": "phraseto_tsquery('simple', q)",
 }
-# Lucene's EnglishAnalyzer and BM25 on these collections; the peer's program does not measure it.
+# Lucene's figures for these collections, which the peer's program does not measure.
 NDCG_TARGETS = {"cranfield": 0.384, "cisi": 0.384}
 
 

@@ -84,8 +84,7 @@ copy_checkout() {
 	copy_into "$sandbox/src" -C "$checkout" "${entries[@]}"
 }
 
-# sandbox_install [MAKE_ARGUMENT...]: builds invidx, and puts the copy of PostgreSQL first on PATH.
-# shellcheck disable=SC2120
+# Builds invidx, and puts the copy of PostgreSQL first on PATH.
 sandbox_install() {
 	local name
 
@@ -99,7 +98,7 @@ sandbox_install() {
 	copy_checkout
 	copy_postgres
 	say "building for $("$PG_CONFIG" --version)"
-	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" "$@" >&2
+	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" >&2
 	export TMPDIR=$sandbox/run
 }
 
