@@ -18,4 +18,28 @@ extern bool cpu_use_avx2;
 
 extern void cpu_allow_avx2(bool allowed);
 
+/*
+ * Defines name(params) from the always-inline name_body(params), compiled once for each path: the
+ * same C, but free to use POPCNT and BMI where the CPU has them.  It cannot return void.
+ */
+#ifdef INVIDX_HAVE_AVX2
+#define CPU_DISPATCH(type, name, params, args)                                                     \
+	static AVX2_TARGET type name##_avx2 params                                                     \
+	{                                                                                              \
+		return name##_body args;                                                                   \
+	}                                                                                              \
+	type name params                                                                               \
+	{                                                                                              \
+		return cpu_use_avx2 ? name##_avx2 args : name##_body args;                                 \
+	}
+#else
+#define CPU_DISPATCH(type, name, params, args)                                                     \
+	type name params                                                                               \
+	{                                                                                              \
+		return name##_body args;                                                                   \
+	}
+#endif
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 #endif

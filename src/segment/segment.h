@@ -59,6 +59,7 @@ typedef struct SegmentSet
 	Relation index; /* must stay open while the set is used */
 	int nsegments;
 	Segment **segments;
+	size_t capacity;
 	struct PageCache *pages;
 	MemoryContext context;
 	uint64 incarnation;
@@ -91,7 +92,7 @@ typedef void (*PostingVisitor)(void *arg, int column, const char *word, uint32 l
 extern void segment_verify(Segment *segment, PostingVisitor visit, void *arg);
 
 /*
- * A segment in backend memory, for buffered rows and for a single row.  It starts with one
+ * A segment in backend memory, for buffered rows.  It starts with one
  * reference, and lives in a child of "parent" until the last is released.  Add a row, then the
  * tokens of each column that is not NULL, in one call or more (with 0 tokens for an empty text).
  */

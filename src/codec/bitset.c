@@ -1,0 +1,61 @@
+/*
+ * bitset.c
+ *		Counting and listing the members of bitsets.
+ */
+#include "codec/bitset.h"
+
+static ALWAYS_INLINE uint32
+bitset_count_body(const uint64 *set, uint32 nwords)
+{
+	uint32 total = 0;
+
+	for (uint32 i = 0; i < nwords; i++)
+		total += __builtin_popcountll(set[i]);
+	return total;
+}
+
+CPU_DISPATCH(uint32, bitset_count, (const uint64 *set, uint32 nwords), (set, nwords))
+
+static ALWAYS_INLINE uint32
+bitset_ranks_body(const uint64 *set, uint32 nwords, uint32 *ranks)
+{
+	uint32 total = 0;
+
+	for (uint32 i = 0; i < nwords; i++)
+	{
+		ranks[i] = total;
+		total += __builtin_popcountll(set[i]);
+	}
+	return total;
+}
+
+CPU_DISPATCH(uint32, bitset_ranks, (const uint64 *set, uint32 nwords, uint32 *ranks),
+			 (set, nwords, ranks))
+
+/* Members are written eight at a time, wanted or not, to spare a hard-to-predict branch each. */
+static ALWAYS_INLINE uint32
+bitset_list_body(const uint64 *set, uint32 nwords, uint32 base, uint32 *out)
+{
+	uint32 total = 0;
+
+	for (uint32 i = 0; i < nwords; i++, base += 64)
+	{
+		uint64 word = set[i];
+		uint32 *next = out + total;
+
+		total += __builtin_popcountll(word);
+		for (; word != 0; next += BITSET_LIST_SLACK)
+		{
+#pragma GCC unroll 8
+			for (int j = 0; j < BITSET_LIST_SLACK; j++)
+			{
+				next[j] = base + __builtin_ctzll(word | UINT64CONST(1) << 63);
+				word &= word - 1;
+			}
+		}
+	}
+	return total;
+}
+
+CPU_DISPATCH(uint32, bitset_list, (const uint64 *set, uint32 nwords, uint32 base, uint32 *out),
+			 (set, nwords, base, out))
