@@ -30,14 +30,14 @@ SQL_FUNCTION(invidx_query_send);
 #define BINARY_VERSION 1
 
 static const char *const match_names[] = {
-	[MATCH_ALL] = "all", [MATCH_ANY] = "any", [MATCH_PHRASE] = "phrase"};
+	[MATCH_ALL] = "all", [MATCH_ANY] = "any", [MATCH_PHRASE] = "phrase", [MATCH_EXACT] = "exact"};
 
 static const QueryFields default_fields = {{.match = MATCH_ALL, .operators = true}, -1};
 
 static MatchMode
-match_from_name(const char *name)
+match_from_name(const char *name, MatchMode last)
 {
-	for (size_t i = 0; i < lengthof(match_names); i++)
+	for (int i = 0; i <= (int) last; i++)
 		if (pg_strcasecmp(name, match_names[i]) == 0)
 			return (MatchMode) i;
 	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -58,7 +58,7 @@ invidx_query(PG_FUNCTION_ARGS)
 	fields.source.text = VARDATA_ANY(string);
 	fields.source.length = VARSIZE_ANY_EXHDR(string);
 	if (!PG_ARGISNULL(1))
-		fields.source.match = match_from_name(text_to_cstring(PG_GETARG_TEXT_PP(1)));
+		fields.source.match = match_from_name(text_to_cstring(PG_GETARG_TEXT_PP(1)), MATCH_PHRASE);
 	if (!PG_ARGISNULL(2))
 		fields.source.operators = PG_GETARG_BOOL(2);
 	if (!PG_ARGISNULL(3))
@@ -132,7 +132,7 @@ read_field(const char *key, JsonbValue *value, QueryFields *fields)
 	if (strcmp(key, "invidx_query") == 0)
 		fields->source.text = read_string(value, key);
 	else if (strcmp(key, "match") == 0)
-		fields->source.match = match_from_name(read_string(value, key));
+		fields->source.match = match_from_name(read_string(value, key), MATCH_EXACT);
 	else if (strcmp(key, "analyzer") == 0)
 		fields->source.analyzer = analyzer_lookup(read_string(value, key));
 	else if (strcmp(key, "synonyms") == 0)

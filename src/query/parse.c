@@ -35,6 +35,15 @@ make_node(QueryOperator op, int nchildren)
 	return node;
 }
 
+static QueryNode *
+negate(QueryNode *node)
+{
+	QueryNode *negation = make_node(QUERY_NOT, 1);
+
+	negation->children[0] = node;
+	return negation;
+}
+
 /* Adds an operand of "op", or else its own operands if it has the same operator. */
 static List *
 add_operand(List *operands, QueryOperator op, QueryNode *node)
@@ -121,7 +130,6 @@ parse_unary(Parser *parser)
 {
 	bool is_negated = false;
 	QueryNode *node = NULL;
-	QueryNode *negation;
 	const Item *item;
 
 	while (accept_item(parser, ITEM_NOT))
@@ -137,11 +145,7 @@ parse_unary(Parser *parser)
 		node = parse_group(parser);
 		accept_item(parser, ITEM_CLOSE);
 	}
-	if (node == NULL || !is_negated)
-		return node;
-	negation = make_node(QUERY_NOT, 1);
-	negation->children[0] = node;
-	return negation;
+	return node != NULL && is_negated ? negate(node) : node;
 }
 
 static QueryNode *
@@ -186,6 +190,32 @@ parse_group(Parser *parser)
 	return combine(QUERY_AND, list_concat(wanted, excluded));
 }
 
+static QueryNode *
+parse_typed(Parser *parser)
+{
+	const QuerySource *source = parser->source;
+
+	parser->tokenizer =
+		tokenizer_create(parser->query->analyzer, TOKENIZE_HIDDEN | TOKENIZE_OFFSETS);
+	parser_read_items(parser, source->operators && source->match != MATCH_PHRASE);
+	if (source->synonyms != NULL)
+		parser_find_synonyms(parser);
+	tokenizer_free(parser->tokenizer);
+	return parse_group(parser);
+}
+
+static QueryNode *
+parse_exact(Parser *parser)
+{
+	List *leaves = NIL;
+
+	if (!parser_read_exact_words(parser))
+		return negate(make_node(QUERY_OR, 0));
+	for (int i = 0; i < parser->nwords; i++)
+		leaves = lappend(leaves, make_leaf(parser, i, i + 1));
+	return combine(QUERY_OR, leaves);
+}
+
 Query *
 query_parse(const QuerySource *source)
 {
@@ -195,13 +225,7 @@ query_parse(const QuerySource *source)
 	if (source->length > QUERY_MAX_BYTES)
 		report_query_limit("bytes", QUERY_MAX_BYTES);
 	query->analyzer = source->analyzer != NULL ? source->analyzer : analyzer_lookup("standard");
-	parser.tokenizer = tokenizer_create(query->analyzer, TOKENIZE_HIDDEN | TOKENIZE_OFFSETS);
-	parser_read_items(&parser, source->operators && source->match != MATCH_PHRASE);
-	if (source->synonyms != NULL)
-		parser_find_synonyms(&parser);
-	tokenizer_free(parser.tokenizer);
-
-	query->root = parse_group(&parser);
+	query->root = source->match == MATCH_EXACT ? parse_exact(&parser) : parse_typed(&parser);
 	if (query->root == NULL)
 		query->root = make_node(QUERY_OR, 0);
 	parser_finish_terms(&parser);

@@ -19,7 +19,8 @@ typedef enum MatchMode
 {
 	MATCH_ALL,
 	MATCH_ANY,
-	MATCH_PHRASE
+	MATCH_PHRASE,
+	MATCH_EXACT /* the text is from query_spell_terms() */
 } MatchMode;
 
 typedef struct QuerySource
@@ -37,5 +38,8 @@ extern Query *query_parse(const QuerySource *source);
 
 /* Raises the same errors, but parses only if the query is long enough to be in doubt. */
 extern void query_check(const QuerySource *source);
+
+/* The text of a MATCH_EXACT query for these words and prefixes; past a limit, for every row. */
+extern char *query_spell_terms(const QueryTerm *terms, int nterms);
 
 #endif

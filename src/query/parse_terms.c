@@ -142,6 +142,14 @@ add_choice(Parser *parser, Compound *either, TermKind kind, Spelling spelling, i
 	QueryTerm term = {
 		.kind = kind, .word = spelling.word, .length = spelling.length, .max_edits = max_edits};
 
+	if (kind == TERM_TYPO)
+	{
+		QueryTerm as_typed = {.kind = TERM_WORD, .word = term.word, .length = term.length};
+
+		term.nparts = 1;
+		term.parts = palloc(sizeof(TermPart));
+		term.parts[0] = (TermPart){intern(parser, as_typed), 0};
+	}
 	add_part(parser, either, intern(parser, term), 0);
 }
 
@@ -229,7 +237,8 @@ make_step(Parser *parser, int index, int limit, bool *is_rest)
 
 	add_word_choices(parser, &here, word);
 	if (index == limit - 1 && analyzer_splits_names(parser->query->analyzer) &&
-		word->kind == WORD_SPACED && word->prefix.word == NULL)
+		parser->source->match != MATCH_EXACT && word->kind == WORD_SPACED &&
+		word->prefix.word == NULL)
 		add_hidden_choice(parser, &here, word->exact);
 	if (is_final_name(word, &parser->words[limit - 1]))
 		add_name_choices(parser, &rest, word);

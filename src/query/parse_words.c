@@ -32,8 +32,8 @@ copy_spelling(const Token *token)
 	return (Spelling){word, length};
 }
 
-static Word *
-add_word(Parser *parser, const Token *token, WordKind kind)
+Word *
+parser_add_word(Parser *parser, const Token *token, WordKind kind)
 {
 	Word *word;
 
@@ -81,7 +81,7 @@ parser_read_words(Parser *parser, const char *string, uint32 length)
 				}
 				continue;
 			}
-			word = add_word(parser, token, kind);
+			word = parser_add_word(parser, token, kind);
 			word->exact = copy_spelling(token);
 			if (kind == WORD_PAIRED && count_chars(token->word, token->length) == 1)
 				word->prefix = word->exact;
@@ -151,7 +151,7 @@ parser_loosen_last_word(Parser *parser, int first, const char *string, uint32 le
 		return;
 	}
 	if (is_stop_word)
-		word = add_word(parser, &last.token, WORD_SPACED);
+		word = parser_add_word(parser, &last.token, WORD_SPACED);
 	word->prefix = last.word;
 	for (int i = first; i < parser->nwords; i++)
 		if (parser->words[i].name_end == length)

@@ -89,10 +89,14 @@ typedef struct Parser
 /* parse.c */
 extern void report_query_limit(const char *what, int limit);
 
+/* parse_exact.c */
+extern bool parser_read_exact_words(Parser *parser);
+
 /* parse_items.c */
 extern void parser_read_items(Parser *parser, bool operators);
 
 /* parse_words.c */
+extern Word *parser_add_word(Parser *parser, const Token *token, WordKind kind);
 extern void parser_read_words(Parser *parser, const char *string, uint32 length);
 extern void parser_loosen_last_word(Parser *parser, int first, const char *string, uint32 length,
 									char sign);

@@ -132,6 +132,15 @@ query_value_from_text(const text *source, const Analyzer *analyzer)
 	return query_value_make(&fields);
 }
 
+QueryValue *
+query_value_from_terms(const Analyzer *analyzer, const QueryTerm *terms, int nterms)
+{
+	const char *list = query_spell_terms(terms, nterms);
+	QueryFields fields = {{list, strlen(list), MATCH_EXACT, true, analyzer}, -1};
+
+	return pack(&fields);
+}
+
 const Analyzer *
 query_value_analyzer(const QueryValue *value)
 {

@@ -37,6 +37,13 @@ extern QueryFields query_value_fields(const QueryValue *value);
 /* The text with the default options.  "analyzer" may be NULL. */
 extern QueryValue *query_value_from_text(const text *source, const Analyzer *analyzer);
 
+/*
+ * Any of these word and prefix terms, taken as they are and not analyzed again.  With an empty
+ * prefix, or past the limits of a query, it matches every row.
+ */
+extern QueryValue *query_value_from_terms(const Analyzer *analyzer, const QueryTerm *terms,
+										  int nterms);
+
 /* The analyzer that the value names, or NULL. */
 extern const Analyzer *query_value_analyzer(const QueryValue *value);
 
