@@ -24,9 +24,10 @@ static const struct
 	const char *name;
 	int option;
 } option_names[] = {
-	{"keep_case", OPTION_KEEP_CASE},   {"keep_accents", OPTION_KEEP_ACCENTS},
-	{"simplified", OPTION_SIMPLIFIED}, {"chinese", OPTION_CHINESE},
-	{"camel", OPTION_CAMEL},
+	{"keep_case", OPTION_KEEP_CASE}, {"keep_accents", OPTION_KEEP_ACCENTS},
+	{"stopwords", OPTION_STOPWORDS}, {"simplified", OPTION_SIMPLIFIED},
+	{"chinese", OPTION_CHINESE},     {"html", OPTION_HTML},
+	{"bbcode", OPTION_BBCODE},       {"camel", OPTION_CAMEL},
 };
 
 /* Those made so far. */
@@ -49,30 +50,43 @@ append_options(StringInfo string, int options)
 			appendStringInfo(string, "%s%s", string->len > 0 ? ", " : "", option_names[i].name);
 }
 
+static const char *
+find_language(const char *name)
+{
+	for (const char *const *language = language_names; *language != NULL; language++)
+		if (pg_strcasecmp(name, *language) == 0)
+			return *language;
+	return NULL;
+}
+
 static void
 report_invalid(const char *spec, const char *detail)
 {
+	StringInfoData languages;
 	StringInfoData options;
 
+	initStringInfo(&languages);
+	for (const char *const *language = language_names; *language != NULL; language++)
+		appendStringInfo(&languages, ", %s", *language);
 	initStringInfo(&options);
 	append_options(&options, ~0);
-	ereport(ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("invalid analyzer \"%s\"", spec),
-			 errdetail_internal("%s", detail),
-			 errhint("Valid bases are standard, whitespace. Valid options are %s.", options.data)));
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("invalid analyzer \"%s\"", spec), errdetail_internal("%s", detail),
+					errhint("Valid bases are standard, whitespace%s. Valid options are %s.",
+							languages.data, options.data)));
 }
 
-/* Fills in the options and the canonical name. */
-static void
-parse_spec(const char *spec, Analyzer *analyzer)
+/* Returns the options, and sets *language if the base is one. */
+static int
+parse_spec(const char *spec, const char **language)
 {
-	const char *base = NULL;
+	char *copy = pstrdup(spec);
 	int options = 0;
-	StringInfoData name;
+	int nbases = 0;
 	List *items;
 	ListCell *cell;
 
-	if (!SplitGUCList(pstrdup(spec), ',', &items))
+	if (!SplitGUCList(copy, ',', &items) || items == NIL)
 		report_invalid(spec, "An analyzer is a list of names separated by commas.");
 	foreach (cell, items)
 	{
@@ -81,31 +95,38 @@ parse_spec(const char *spec, Analyzer *analyzer)
 		options |= find_option(item);
 		if (find_option(item) != 0)
 			continue;
-		if (pg_strcasecmp(item, "standard") == 0)
-			item = "standard";
-		else if (pg_strcasecmp(item, "whitespace") == 0)
-		{
-			item = "whitespace";
+		*language = find_language(item);
+		if (pg_strcasecmp(item, "whitespace") == 0)
 			options |= OPTION_WHITESPACE;
-		}
-		else
+		else if (*language == NULL && pg_strcasecmp(item, "standard") != 0)
 			report_invalid(spec, psprintf("\"%s\" is neither a base nor an option.", item));
-		if (base != NULL)
+		if (++nbases > 1)
 			report_invalid(spec, "An analyzer has only one base.");
-		base = item;
 	}
+	if ((options & OPTION_STOPWORDS) && *language == NULL)
+		report_invalid(spec, "Option stopwords needs a language, as in \"english, stopwords\".");
+	list_free(items);
+	pfree(copy);
+	return options;
+}
 
-	/* Options that are implied go unsaid, so that equal analyzers have equal names. */
-	if (options & OPTION_WHITESPACE)
-		options &= ~(OPTION_KEEP_CASE | OPTION_KEEP_ACCENTS);
-	if (options & OPTION_CHINESE)
-		options &= ~OPTION_SIMPLIFIED;
+/* Options that are implied go unsaid, so that equal analyzers have equal names. */
+static void
+make_name(const char *language, int options, char *result)
+{
+	StringInfoData name;
+
 	initStringInfo(&name);
-	appendStringInfoString(&name, base != NULL ? base : "standard");
-	append_options(&name, options);
-	strlcpy(analyzer->name, name.data, sizeof(analyzer->name));
+	if (options & OPTION_WHITESPACE)
+	{
+		appendStringInfoString(&name, "whitespace");
+		options &= ~(OPTION_KEEP_CASE | OPTION_KEEP_ACCENTS);
+	}
+	else
+		appendStringInfoString(&name, language != NULL ? language : "standard");
+	append_options(&name, options & OPTION_CHINESE ? options & ~OPTION_SIMPLIFIED : options);
+	strlcpy(result, name.data, ANALYZER_NAME_SIZE);
 	pfree(name.data);
-	analyzer->options = options & OPTION_CHINESE ? options | OPTION_SIMPLIFIED : options;
 }
 
 static const Analyzer *
@@ -119,27 +140,60 @@ find_analyzer(const char *name)
 	return NULL;
 }
 
-const Analyzer *
-analyzer_lookup(const char *spec)
+/* ICU changes its data only in a major release.  What is white space does not change at all. */
+static uint64
+make_fingerprint(const Analyzer *analyzer)
 {
-	const Analyzer *known = find_analyzer(spec);
-	Analyzer analyzer;
+	uint64 hash = hash_bytes_extended((const unsigned char *) analyzer->name,
+									  (int) strlen(analyzer->name), ANALYSIS_VERSION);
+	UVersionInfo version;
+
+	u_getVersion(version);
+	if (strcmp(analyzer->name, "whitespace") != 0)
+		hash = hash_combine64(hash, version[0]);
+	if (analyzer->language != NULL)
+		hash = hash_combine64(hash, language_fingerprint(analyzer->language));
+	return hash;
+}
+
+static const Analyzer *
+create_analyzer(const char *name, const char *language, int options)
+{
+	Analyzer analyzer = {.options =
+							 options & OPTION_CHINESE ? options | OPTION_SIMPLIFIED : options};
 	MemoryContext caller;
 
-	if (known != NULL)
-		return known;
-	parse_spec(spec, &analyzer);
-	known = find_analyzer(analyzer.name);
-	if (known != NULL)
-		return known;
-
 	encoding_prepare();
+	strlcpy(analyzer.name, name, sizeof(analyzer.name));
 	analyzer.chars = char_table_get(analyzer.options);
 	ascii_rules_init(&analyzer.ascii, analyzer.options);
+	if (language != NULL)
+	{
+		analyzer.language = language_open(language, &analyzer, (options & OPTION_STOPWORDS) != 0);
+		analyzer.stems = stem_cache_create();
+	}
+	analyzer.fingerprint = make_fingerprint(&analyzer);
+
 	caller = MemoryContextSwitchTo(TopMemoryContext);
 	analyzers = lappend(analyzers, memcpy(palloc(sizeof(Analyzer)), &analyzer, sizeof(Analyzer)));
 	MemoryContextSwitchTo(caller);
 	return llast(analyzers);
+}
+
+const Analyzer *
+analyzer_lookup(const char *spec)
+{
+	const Analyzer *analyzer = find_analyzer(spec);
+	const char *language = NULL;
+	char name[ANALYZER_NAME_SIZE];
+	int options;
+
+	if (analyzer != NULL)
+		return analyzer;
+	options = parse_spec(spec, &language);
+	make_name(language, options, name);
+	analyzer = find_analyzer(name);
+	return analyzer != NULL ? analyzer : create_analyzer(name, language, options);
 }
 
 const char *
@@ -151,13 +205,7 @@ analyzer_name(const Analyzer *analyzer)
 uint64
 analyzer_fingerprint(const Analyzer *analyzer)
 {
-	UVersionInfo version;
-
-	/* ICU changes its data only with its major version.  White space is stable. */
-	u_getVersion(version);
-	return hash_combine64(hash_bytes_extended((const unsigned char *) analyzer->name,
-											  (int) strlen(analyzer->name), ANALYSIS_VERSION),
-						  analyzer->options == OPTION_WHITESPACE ? 0 : version[0]);
+	return analyzer->fingerprint;
 }
 
 bool

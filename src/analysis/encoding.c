@@ -80,9 +80,15 @@ convert_word(Conversion *conversion, const char *word, uint32 length, uint32 *re
 }
 
 const char *
+word_try_to_server(const char *word, uint32 length, uint32 *result_length)
+{
+	return convert_word(&from_utf8, word, length, result_length);
+}
+
+const char *
 word_to_server(const char *word, uint32 length, uint32 *result_length)
 {
-	const char *result = convert_word(&from_utf8, word, length, result_length);
+	const char *result = word_try_to_server(word, length, result_length);
 
 	if (result == NULL)
 		ereport(ERROR,

@@ -30,6 +30,9 @@ extern void encoding_prepare(void);
 extern const char *word_to_server(const char *word, uint32 length, uint32 *result_length);
 extern text *word_to_text(const char *word, uint32 length);
 
+/* The same for any UTF-8.  Returns NULL if it does not convert. */
+extern const char *word_try_to_server(const char *word, uint32 length, uint32 *result_length);
+
 /* The reverse.  Returns NULL if the text does not convert, so that no word can equal it. */
 extern const char *word_from_server(const char *string, uint32 length, uint32 *result_length);
 

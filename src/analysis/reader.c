@@ -20,12 +20,22 @@ typedef struct SourceChar
 	uint32 end;
 } SourceChar;
 
+static inline bool
+starts_markup(const Tokenizer *tokenizer, uint32 offset)
+{
+	uint8 byte = tokenizer->text[offset];
+
+	return byte < 0x80 && (tokenizer->analyzer->ascii.roles[byte] & (1 << BYTE_SPECIAL));
+}
+
 /* Past the end of the text there is a space. */
 static pg_noinline UChar32
 decode_slowly(Tokenizer *tokenizer, uint32 *offset)
 {
 	if (*offset >= tokenizer->length)
 		return ' ';
+	if (starts_markup(tokenizer, *offset))
+		return markup_read(&tokenizer->markup, offset);
 	return server_next_char(tokenizer->text, offset, tokenizer->length);
 }
 
@@ -35,7 +45,8 @@ read_char(Tokenizer *tokenizer, uint32 offset)
 	const Analyzer *analyzer = tokenizer->analyzer;
 	SourceChar c;
 
-	if (likely(offset < tokenizer->length && tokenizer->is_utf8))
+	if (likely(offset < tokenizer->length && tokenizer->is_utf8 &&
+			   !starts_markup(tokenizer, offset)))
 	{
 		c.code = utf8_next_char(tokenizer->text, &offset, tokenizer->length);
 		c.end = offset;

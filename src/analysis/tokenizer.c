@@ -27,7 +27,7 @@ tokenizer_create(const Analyzer *analyzer, int flags)
 {
 	Tokenizer *tokenizer = palloc(sizeof(Tokenizer));
 
-	memset(tokenizer, 0, offsetof(Tokenizer, batch));
+	memset(tokenizer, 0, offsetof(Tokenizer, markup));
 	tokenizer->analyzer = analyzer;
 	tokenizer->flags = flags;
 	tokenizer->is_utf8 = server_is_utf8();
@@ -42,6 +42,8 @@ tokenizer_free(Tokenizer *tokenizer)
 		MemoryContextDelete(tokenizer->value_context);
 	if (tokenizer->stretch.chars != NULL)
 		pfree(tokenizer->stretch.chars);
+	if (tokenizer->stems != NULL)
+		pfree(tokenizer->stems);
 	pfree(tokenizer);
 }
 
@@ -52,6 +54,8 @@ set_text(Tokenizer *tokenizer, const char *string, size_t length)
 	tokenizer->length = length;
 	tokenizer->offset = 0;
 	tokenizer->stretch = (Stretch){.chars = tokenizer->stretch.chars};
+	if (tokenizer->analyzer->options & (OPTION_HTML | OPTION_BBCODE))
+		tokenizer->markup = (Markup){string, length};
 }
 
 void
@@ -210,6 +214,8 @@ tokenizer_next(Tokenizer *tokenizer, const Token **tokens)
 			CHECK_FOR_INTERRUPTS();
 			has_more = take_step(tokenizer);
 		} while (has_more && batch_has_room(batch));
+		if (tokenizer->analyzer->language != NULL && !(tokenizer->flags & TOKENIZE_UNSTEMMED))
+			stem_batch(tokenizer);
 	} while (has_more && batch->count == 0);
 	return batch->count;
 }

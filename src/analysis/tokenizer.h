@@ -4,7 +4,7 @@
  *
  * ascii.c cuts plain ASCII into words, a block at a time.  Where it meets anything else, reader.c
  * decodes and folds a stretch of characters, up to the next ASCII separator, and words.c cuts
- * that.  The first is only a short cut: the other two would give the same words.  language.c then
+ * that.  The first is only a short cut: the other two would give the same words.  stems.c then
  * stems each batch.
  */
 #ifndef INVIDX_TOKENIZER_H
@@ -12,6 +12,8 @@
 
 #include "analysis/analyzer.h"
 #include "analysis/chars.h"
+#include "analysis/language.h"
+#include "analysis/markup.h"
 
 /* What a byte is to ascii.c. */
 typedef enum ByteRole
@@ -31,12 +33,17 @@ typedef struct AsciiRules
 	uint8 case_bit;                /* set in capitals to fold them, or 0 */
 } AsciiRules;
 
+typedef struct StemCache StemCache;
+
 struct Analyzer
 {
 	char name[ANALYZER_NAME_SIZE];
+	uint64 fingerprint;
 	int options;
 	CharTable *chars;
 	AsciiRules ascii;
+	Language *language; /* or NULL */
+	StemCache *stems;
 };
 
 /* A folded character, and the bytes of the text that it came from. */
@@ -96,10 +103,13 @@ struct Tokenizer
 	uint32 offset;   /* of the first byte not yet read */
 	uint32 position; /* of the next word */
 	Stretch stretch;
+	char *stems; /* the words of the batch, once it is stemmed */
 
 	MemoryContext value_context; /* a detoasted value, and the state of its elements */
 	struct Elements *elements;   /* those after the current text, if any */
 
+	/* From here on, nothing starts as zeroes. */
+	Markup markup;
 	Batch batch;
 };
 
@@ -109,6 +119,10 @@ extern bool ascii_cut_words(Tokenizer *tokenizer);
 
 /* reader.c */
 extern void stretch_read(Tokenizer *tokenizer);
+
+/* stems.c */
+extern StemCache *stem_cache_create(void);
+extern void stem_batch(Tokenizer *tokenizer);
 
 /* words.c */
 extern void stretch_cut_words(Tokenizer *tokenizer);
