@@ -33,7 +33,7 @@ typedef struct QueryArgument
 	MemoryContext context; /* a child of fn_mcxt, reset whenever the query changes */
 	struct varlena *given; /* the argument, text or invidxquery */
 	Datum value;           /* the same as an invidxquery that names its analyzer */
-	const Query *query;
+	const SearchQuery *query;
 } QueryArgument;
 
 /*

@@ -216,10 +216,10 @@ parse_exact(Parser *parser)
 	return combine(QUERY_OR, leaves);
 }
 
-Query *
+SearchQuery *
 query_parse(const QuerySource *source)
 {
-	Query *query = palloc0(sizeof(Query));
+	SearchQuery *query = palloc0(sizeof(SearchQuery));
 	Parser parser = {.source = source, .query = query};
 
 	if (source->length > QUERY_MAX_BYTES)

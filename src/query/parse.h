@@ -1,6 +1,6 @@
 /*
  * parse.h
- *		What a person typed, to a Query.
+ *		What a person typed, to a SearchQuery.
  */
 #ifndef INVIDX_PARSE_H
 #define INVIDX_PARSE_H
@@ -34,7 +34,7 @@ typedef struct QuerySource
 } QuerySource;
 
 /* Raises an error if the synonyms are malformed or the query is past a limit; any text is valid. */
-extern Query *query_parse(const QuerySource *source);
+extern SearchQuery *query_parse(const QuerySource *source);
 
 /* Raises the same errors, but parses only if the query is long enough to be in doubt. */
 extern void query_check(const QuerySource *source);

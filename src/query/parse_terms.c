@@ -40,7 +40,7 @@ equal_terms(const QueryTerm *a, const QueryTerm *b)
 	return word_compare(a->word, a->length, b->word, b->length) == 0;
 }
 
-#define TERM_OF(table, index) (&((Query *) (table)->private_data)->terms[index])
+#define TERM_OF(table, index) (&((SearchQuery *) (table)->private_data)->terms[index])
 
 #define SH_PREFIX termtable
 #define SH_ELEMENT_TYPE TermEntry
@@ -74,7 +74,7 @@ parser_count_expansion(Parser *parser)
 static int
 intern(Parser *parser, QueryTerm term)
 {
-	Query *query = parser->query;
+	SearchQuery *query = parser->query;
 	TermEntry *entry;
 	bool found;
 
@@ -294,7 +294,7 @@ parser_make_term(Parser *parser, int first, int limit)
 }
 
 static void
-mark_leaves(Query *query, const QueryNode *node, bool is_scored, int *numbers)
+mark_leaves(SearchQuery *query, const QueryNode *node, bool is_scored, int *numbers)
 {
 	if (node->op == QUERY_TERM)
 	{
@@ -318,7 +318,7 @@ renumber_leaves(QueryNode *node, const int *numbers)
 void
 parser_finish_terms(Parser *parser)
 {
-	Query *query = parser->query;
+	SearchQuery *query = parser->query;
 	int *numbers = palloc0(query->nterms * sizeof(int)); /* 1 if in use; later, the new index */
 	int kept = 0;
 

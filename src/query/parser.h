@@ -71,7 +71,7 @@ typedef struct Item
 typedef struct Parser
 {
 	const QuerySource *source;
-	Query *query;
+	SearchQuery *query;
 	Tokenizer *tokenizer;
 
 	Word *words;

@@ -18,7 +18,7 @@ typedef enum TermKind
 
 typedef struct TermPart
 {
-	int term;      /* a lower index in Query.terms */
+	int term;      /* a lower index in SearchQuery.terms */
 	uint32 offset; /* in a phrase: 0 for the first part, then increasing */
 } TermPart;
 
@@ -47,18 +47,18 @@ typedef enum QueryOperator
 typedef struct QueryNode
 {
 	QueryOperator op;
-	int term; /* index in Query.terms */
+	int term; /* index in SearchQuery.terms */
 	int nchildren;
 	struct QueryNode **children;
 } QueryNode;
 
 /* The same text and options always give the same terms in the same order. */
-typedef struct Query
+typedef struct SearchQuery
 {
 	const Analyzer *analyzer;
 	int nterms;
 	QueryTerm *terms; /* distinct */
 	QueryNode *root;
-} Query;
+} SearchQuery;
 
 #endif

@@ -10,7 +10,7 @@
 /* Reusable, and freed with the memory context that was current at its creation. */
 typedef struct RowMatcher RowMatcher;
 
-extern RowMatcher *row_matcher_create(const Query *query);
+extern RowMatcher *row_matcher_create(const SearchQuery *query);
 
 /* Analyzes a text, varchar, text[] or jsonb value.  The calls below then speak of it. */
 extern void row_matcher_read(RowMatcher *matcher, Datum value, Oid type);

@@ -16,15 +16,15 @@ typedef struct Statistics
 } Statistics;
 
 /* An array of "ncolumns", all zero. */
-extern Statistics *statistics_create(const Query *query, int ncolumns);
+extern Statistics *statistics_create(const SearchQuery *query, int ncolumns);
 
 /* By term: whether its df enters the score. */
-extern bool *score_needs_df(const Query *query);
+extern bool *score_needs_df(const SearchQuery *query);
 
 typedef struct Scorer Scorer;
 
 /* Raises an error unless k1 >= 0, 0 <= b <= 1 and weights >= 0.  NULL weights are all 1. */
-extern Scorer *scorer_create(const Query *query, int ncolumns, const Statistics *statistics,
+extern Scorer *scorer_create(const SearchQuery *query, int ncolumns, const Statistics *statistics,
 							 const double *weights, double k1, double b);
 
 /* Adds a column's share to "score"; go through the columns in order.  "counts" is by term. */

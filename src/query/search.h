@@ -15,7 +15,7 @@
 /* A query and the index columns (from 0) that it sees as one document. */
 typedef struct QueryTarget
 {
-	const Query *query;
+	const SearchQuery *query;
 	int ncolumns;
 	int columns[INDEX_MAX_KEYS];
 	bool is_array; /* ARRAY[a, b], which is not NULL even if its elements are */
@@ -46,7 +46,7 @@ extern void searcher_visit_words(Searcher *searcher, int column, const QueryTerm
 
 /* Shows each row where a term of the query occurs, and how often. */
 typedef void (*RowVisitor)(void *arg, ItemPointerData tid, uint32 count);
-extern void searcher_visit_rows(Searcher *searcher, int column, const Query *query, int term,
+extern void searcher_visit_rows(Searcher *searcher, int column, const SearchQuery *query, int term,
 								RowVisitor visit, void *arg);
 
 /*

@@ -89,7 +89,7 @@ pack(const QueryFields *fields)
 
 /* A stored value can fail this too, if a new ICU or stemmer has since changed its words. */
 static void
-check_extras(const Query *query, int only_term, int ncolumns, int nterms)
+check_extras(const SearchQuery *query, int only_term, int ncolumns, int nterms)
 {
 	if (only_term >= query->nterms || (ncolumns > 0 && nterms != query->nterms))
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -106,7 +106,7 @@ query_value_make(const QueryFields *fields)
 		query_check(&fields->source);
 	else
 	{
-		const Query *query = query_parse(&fields->source);
+		const SearchQuery *query = query_parse(&fields->source);
 
 		check_extras(query, fields->only_term, fields->ncolumns, fields->nterms);
 		checked.source.analyzer = query->analyzer;
@@ -159,11 +159,11 @@ query_value_bind(QueryValue *value, const Analyzer *analyzer)
 	return query_value_make(&fields);
 }
 
-Query *
+SearchQuery *
 query_value_parse(const QueryValue *value)
 {
 	QuerySource source = source_of(value);
-	Query *query = query_parse(&source);
+	SearchQuery *query = query_parse(&source);
 
 	check_extras(query, value->only_term, value->ncolumns, value->nterms);
 	if (value->only_term >= 0)
@@ -186,7 +186,7 @@ QueryValue *
 query_value_with_statistics(const QueryValue *value, int ncolumns, const Statistics *statistics)
 {
 	QueryFields fields = query_value_fields(value);
-	const Query *query = query_parse(&fields.source);
+	const SearchQuery *query = query_parse(&fields.source);
 
 	fields.source.analyzer = query->analyzer;
 	fields.ncolumns = ncolumns;

@@ -51,7 +51,7 @@ extern const Analyzer *query_value_analyzer(const QueryValue *value);
 extern QueryValue *query_value_bind(QueryValue *value, const Analyzer *analyzer);
 
 /* Uses "standard" if the value names no analyzer.  The result does not point into the value. */
-extern Query *query_value_parse(const QueryValue *value);
+extern SearchQuery *query_value_parse(const QueryValue *value);
 
 /* A copy whose root is that one term of the parsed query.  The terms stay as they are. */
 extern QueryValue *query_value_only_term(const QueryValue *value, int term);
