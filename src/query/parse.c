@@ -193,7 +193,7 @@ parse_group(Parser *parser)
 static QueryNode *
 parse_typed(Parser *parser)
 {
-	const QuerySource *source = parser->source;
+	const TypedQuery *source = parser->source;
 
 	parser->tokenizer =
 		tokenizer_create(parser->query->analyzer, TOKENIZE_HIDDEN | TOKENIZE_OFFSETS);
@@ -217,7 +217,7 @@ parse_exact(Parser *parser)
 }
 
 SearchQuery *
-query_parse(const QuerySource *source)
+query_parse(const TypedQuery *source)
 {
 	SearchQuery *query = palloc0(sizeof(SearchQuery));
 	Parser parser = {.source = source, .query = query};
@@ -233,7 +233,7 @@ query_parse(const QuerySource *source)
 }
 
 void
-query_check(const QuerySource *source)
+query_check(const TypedQuery *source)
 {
 	bool in_doubt = source->length > SURELY_SHORT_BYTES || source->synonyms != NULL;
 	int brackets = 0;

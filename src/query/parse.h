@@ -23,7 +23,7 @@ typedef enum MatchMode
 	MATCH_EXACT /* the text is from query_spell_terms() */
 } MatchMode;
 
-typedef struct QuerySource
+typedef struct TypedQuery
 {
 	const char *text; /* in the server's encoding; not terminated */
 	uint32 length;
@@ -31,13 +31,13 @@ typedef struct QuerySource
 	bool operators;
 	const Analyzer *analyzer; /* NULL is read as "standard" */
 	const Jsonb *synonyms;    /* or NULL */
-} QuerySource;
+} TypedQuery;
 
 /* Raises an error if the synonyms are malformed or the query is past a limit; any text is valid. */
-extern SearchQuery *query_parse(const QuerySource *source);
+extern SearchQuery *query_parse(const TypedQuery *source);
 
 /* Raises the same errors, but parses only if the query is long enough to be in doubt. */
-extern void query_check(const QuerySource *source);
+extern void query_check(const TypedQuery *source);
 
 /* The text of a MATCH_EXACT query for these words and prefixes; past a limit, for every row. */
 extern char *query_spell_terms(const QueryTerm *terms, int nterms);

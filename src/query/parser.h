@@ -70,7 +70,7 @@ typedef struct Item
 
 typedef struct Parser
 {
-	const QuerySource *source;
+	const TypedQuery *source;
 	SearchQuery *query;
 	Tokenizer *tokenizer;
 

@@ -39,24 +39,24 @@ analyzer_name_of(const QueryValue *value)
 	return statistics_of(value) + sizeof(uint64) * value->ncolumns * (2 + value->nterms);
 }
 
-static QuerySource
+static TypedQuery
 source_of(const QueryValue *value)
 {
 	const char *name = analyzer_name_of(value);
 	const char *string = value->has_analyzer ? name + strlen(name) + 1 : name;
 
-	return (QuerySource){.text = string,
-						 .length = (const char *) value + VARSIZE(value) - string,
-						 .match = (MatchMode) value->match,
-						 .operators = value->operators,
-						 .analyzer = query_value_analyzer(value),
-						 .synonyms = value->has_synonyms ? (const Jsonb *) value->data : NULL};
+	return (TypedQuery){.text = string,
+						.length = (const char *) value + VARSIZE(value) - string,
+						.match = (MatchMode) value->match,
+						.operators = value->operators,
+						.analyzer = query_value_analyzer(value),
+						.synonyms = value->has_synonyms ? (const Jsonb *) value->data : NULL};
 }
 
 static QueryValue *
 pack(const QueryFields *fields)
 {
-	const QuerySource *source = &fields->source;
+	const TypedQuery *source = &fields->source;
 	QueryValue header = {.match = source->match,
 						 .operators = source->operators,
 						 .has_synonyms = source->synonyms != NULL,
@@ -162,7 +162,7 @@ query_value_bind(QueryValue *value, const Analyzer *analyzer)
 SearchQuery *
 query_value_parse(const QueryValue *value)
 {
-	QuerySource source = source_of(value);
+	TypedQuery source = source_of(value);
 	SearchQuery *query = query_parse(&source);
 
 	check_extras(query, value->only_term, value->ncolumns, value->nterms);

@@ -22,7 +22,7 @@ typedef struct QueryValue QueryValue;
 /* All that a value holds.  The two extras need an analyzer, as it decides the terms. */
 typedef struct QueryFields
 {
-	QuerySource source;
+	TypedQuery source;
 	int only_term; /* or -1 */
 	int ncolumns;  /* of statistics; 0 if there are none */
 	int nterms;
