@@ -16,4 +16,28 @@
 #include "varatt.h"
 #endif
 
+/* Sleeps if VACUUM's cost limit says so, and checks for interrupts. */
+#if PG_VERSION_NUM >= 180000
+#define vacuum_nap_if_due() vacuum_delay_point(false)
+#else
+#define vacuum_nap_if_due() vacuum_delay_point()
+#endif
+
+/* The vacuum_truncate setting, given a table's StdRdOptions, which may be NULL. */
+#if PG_VERSION_NUM >= 180000
+#define options_allow_truncation(options)                                                          \
+	((options) != NULL && (options)->vacuum_truncate_set ? (options)->vacuum_truncate              \
+														 : vacuum_truncate)
+#else
+#define options_allow_truncation(options) ((options) == NULL || (options)->vacuum_truncate)
+#endif
+
+/* The next datum of a sort that has no NULLs; a copy, if it is passed by reference. */
+#if PG_VERSION_NUM >= 160000
+#define tuplesort_next_datum(sort, datum)                                                          \
+	tuplesort_getdatum(sort, true, true, datum, &(bool){0}, NULL)
+#else
+#define tuplesort_next_datum(sort, datum) tuplesort_getdatum(sort, true, datum, &(bool){0}, NULL)
+#endif
+
 #endif

@@ -8,6 +8,7 @@
 #include "utils/guc.h"
 
 #include "codec/cpu.h"
+#include "index/options.h"
 
 PG_MODULE_MAGIC;
 
@@ -27,6 +28,8 @@ _PG_init(void)
 	DefineCustomBoolVariable("invidx.enable_simd", "Uses AVX2 instructions where the CPU has them.",
 							 "Results are the same either way.", &enable_simd, true, PGC_USERSET,
 							 GUC_NOT_IN_SAMPLE, NULL, assign_enable_simd, NULL);
+
+	index_options_init();
 
 	MarkGUCPrefixReserved("invidx");
 }

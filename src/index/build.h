@@ -10,7 +10,7 @@
 
 #include "segment/segment.h"
 
-/* Fills an index that index_create() has started. */
+/* Fills an index that has only its metapage. */
 extern IndexBuildResult *index_build_segments(Relation heap, Relation index, IndexInfo *info);
 extern char *index_build_phase_name(int64 phase);
 

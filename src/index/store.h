@@ -1,6 +1,6 @@
 /*
  * store.h
- *		What it takes to fill a new index: its metapage, blob ids, pages and segments.
+ *		What it takes to fill a new index: blob ids, pages and segments.
  */
 #ifndef INVIDX_STORE_H
 #define INVIDX_STORE_H
@@ -8,9 +8,6 @@
 #include "utils/rel.h"
 
 #include "segment/segment.h"
-
-/* Starts an empty index, whose words are those of index_analyzer(). */
-extern void index_create(Relation index);
 
 extern uint64 index_new_blob_id(Relation index);
 

@@ -11,6 +11,7 @@ typedef struct IndexView
 {
 	SegmentSet *segments;
 	uint64 vacuum_cycle; /* see index_view_outdated_by_vacuum() */
+	uint32 buffered_rows;
 } IndexView;
 
 extern bool index_is_invidx(Relation index);
@@ -27,6 +28,13 @@ extern bool index_is_current(Relation index);
  * NULL if the index is not current.
  */
 extern IndexView *index_view_open(Relation index);
+
+/*
+ * The same for an index that need not be current, and from its pages instead of this backend's
+ * caches.  It also gives the metapage that the view shows.
+ */
+struct Metapage;
+extern IndexView *index_view_open_afresh(Relation index, struct Metapage *meta);
 
 /*
  * Whether VACUUM has marked rows dead since the view was opened.  If not, a heap page that was

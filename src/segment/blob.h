@@ -68,6 +68,9 @@ extern uint64 blob_writer_offset(const BlobWriter *writer);
 extern void blob_write(BlobWriter *writer, const void *bytes, size_t length);
 extern BlobRef blob_writer_finish(BlobWriter *writer);
 
+/* Copies a blob's bytes, and finishes the writer. */
+extern BlobRef blob_rewrite(Relation index, BlobRef from, BlobWriter *to);
+
 /* The blocks of all the blob's pages; there are ref.npages, data pages first and in order. */
 extern BlockNumber *blob_list_pages(Relation index, BlobRef ref);
 

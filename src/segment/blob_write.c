@@ -156,3 +156,21 @@ blob_writer_finish(BlobWriter *writer)
 	}
 	return (BlobRef){writer->id, map, writer->npages};
 }
+
+BlobRef
+blob_rewrite(Relation index, BlobRef from, BlobWriter *to)
+{
+	PageCache *pages = page_cache_create(index);
+	Lane *lane = page_cache_lane(pages);
+	Blob blob;
+
+	blob_open(pages, from, &blob);
+	for (uint64 offset = 0; offset < blob.length; offset += PAGE_PAYLOAD)
+	{
+		size_t size = Min(blob.length - offset, PAGE_PAYLOAD);
+
+		blob_write(to, blob_borrow(pages, lane, &blob, offset, size), size);
+	}
+	page_cache_unpin(pages);
+	return blob_writer_finish(to);
+}

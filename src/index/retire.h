@@ -1,0 +1,34 @@
+/*
+ * retire.h
+ *		Blobs that have left the directory, until no reader can be using them.
+ */
+#ifndef INVIDX_RETIRE_H
+#define INVIDX_RETIRE_H
+
+#include "access/transam.h"
+
+#include "index/meta.h"
+
+typedef struct RetiredBlob
+{
+	BlobRef blob;
+	FullTransactionId next_xid; /* when it left the directory */
+} RetiredBlob;
+
+/* Lists the blobs as part of the update that takes them out of the directory. */
+extern void retire_blobs(Relation index, MetaUpdate *update, const BlobRef *blobs, int nblobs);
+
+/* The list, oldest first, and its own pages.  These two need the flush lock. */
+extern RetiredBlob *retired_read(Relation index, const Chain *list, int *nblobs,
+								 BlockNumber **blocks);
+
+/* Frees the retired blobs that no reader can be using. */
+extern void retired_reclaim(Relation index);
+
+/* Waits a moment for the transactions that are using the index now. */
+extern void wait_for_readers(Relation index);
+
+/* Counts this backend as a reader of the index until the current memory context is freed. */
+extern void register_reader(Relation index);
+
+#endif
