@@ -115,7 +115,8 @@ lower_case(const char *word, uint32 length, char *lowered)
 	{
 		UChar32 c = utf8_next_char(word, &offset, length);
 
-		c = c < 0x80 ? pg_ascii_tolower(c) : u_tolower(c);
+		if (c >= 0x80 || (c >= 'A' && c <= 'Z'))
+			c = u_tolower(c);
 		U8_APPEND_UNSAFE(lowered, size, c);
 	}
 	lowered[size] = '\0';
@@ -169,13 +170,12 @@ restore_case(const char *word, const char *lowered, const char *lowered_stem, ch
 	uint32 common = 0;
 	uint32 kept = 0;
 
-	while (common < stem_length && lowered[common] != '\0' &&
-		   strncmp(lowered + common, lowered_stem + common,
-				   pg_utf_mblen((const unsigned char *) lowered + common)) == 0)
-	{
-		common += pg_utf_mblen((const unsigned char *) lowered + common);
-		kept += pg_utf_mblen((const unsigned char *) word + kept);
-	}
+	while (lowered[common] != '\0' && lowered[common] == lowered_stem[common])
+		common++;
+	U8_SET_CP_START((const uint8 *) lowered, 0, common);
+	for (uint32 i = 0; i < common; i++)
+		if (!U8_IS_TRAIL(lowered[i]))
+			U8_FWD_1_UNSAFE(word, kept);
 	if (kept + stem_length - common > limit)
 		return 0;
 	memcpy(stem, word, kept);

@@ -9,7 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "analysis/markup.h"
+#include "analysis/tokenizer.h"
 
 /* Every analyzer drops it, and it ends no word. */
 #define INVISIBLE 0xFEFF
@@ -272,4 +272,15 @@ markup_read(Markup *markup, uint32 *offset)
 	if (tag.is_closer && byte_at(markup, end) == bracket && byte_at(markup, end + 1) != '/')
 		return ' ';
 	return INVISIBLE;
+}
+
+uint32
+analyzer_skip_tag(const Analyzer *analyzer, Markup *markup, uint32 offset)
+{
+	uint8 byte = markup->text[offset];
+	uint32 end = offset;
+
+	if (byte == '&' || !byte_starts_markup(&analyzer->ascii, byte))
+		return offset;
+	return markup_read(markup, &end) == byte ? offset : end;
 }

@@ -5,6 +5,7 @@
 #ifndef INVIDX_MARKUP_H
 #define INVIDX_MARKUP_H
 
+#include "analysis/analyzer.h"
 #include "analysis/chars.h"
 
 #define MARKUP_MAX_CLOSERS 48
@@ -25,6 +26,9 @@ typedef struct Markup
  * that only styles its text.  Calls must go forward through the text, but may be repeated.
  */
 extern UChar32 markup_read(Markup *markup, uint32 *offset);
+
+/* The end of the tag that the analyzer skips at this offset, or else the offset itself. */
+extern uint32 analyzer_skip_tag(const Analyzer *analyzer, Markup *markup, uint32 offset);
 
 /* entities.c: likewise for an "&". */
 extern UChar32 entity_read(const char *text, uint32 *offset, uint32 length);

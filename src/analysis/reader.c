@@ -23,9 +23,7 @@ typedef struct SourceChar
 static inline bool
 starts_markup(const Tokenizer *tokenizer, uint32 offset)
 {
-	uint8 byte = tokenizer->text[offset];
-
-	return byte < 0x80 && (tokenizer->analyzer->ascii.roles[byte] & (1 << BYTE_SPECIAL));
+	return byte_starts_markup(&tokenizer->analyzer->ascii, tokenizer->text[offset]);
 }
 
 /* Past the end of the text there is a space. */

@@ -33,6 +33,12 @@ typedef struct AsciiRules
 	uint8 case_bit;                /* set in capitals to fold them, or 0 */
 } AsciiRules;
 
+static inline bool
+byte_starts_markup(const AsciiRules *rules, uint8 byte)
+{
+	return byte < 0x80 && (rules->roles[byte] & (1 << BYTE_SPECIAL));
+}
+
 typedef struct StemCache StemCache;
 
 struct Analyzer
