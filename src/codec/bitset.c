@@ -32,6 +32,18 @@ bitset_ranks_body(const uint64 *set, uint32 nwords, uint32 *ranks)
 CPU_DISPATCH(uint32, bitset_ranks, (const uint64 *set, uint32 nwords, uint32 *ranks),
 			 (set, nwords, ranks))
 
+static ALWAYS_INLINE uint32 *
+bitset_rank_each_body(const uint64 *set, const uint32 *ranks, uint32 *members, size_t nmembers)
+{
+	for (size_t i = 0; i < nmembers; i++)
+		members[i] = bitset_rank(set, ranks, members[i]);
+	return members;
+}
+
+CPU_DISPATCH(uint32 *, bitset_rank_each,
+			 (const uint64 *set, const uint32 *ranks, uint32 *members, size_t nmembers),
+			 (set, ranks, members, nmembers))
+
 /* Members are written eight at a time, wanted or not, to spare a hard-to-predict branch each. */
 static ALWAYS_INLINE uint32
 bitset_list_body(const uint64 *set, uint32 nwords, uint32 base, uint32 *out)

@@ -56,11 +56,15 @@ bitset_next(const uint64 *set, uint32 nwords, uint32 from)
 	return i * 64 + __builtin_ctzll(word);
 }
 
-/* Each of these returns the number of members. */
+/* This, bitset_ranks() and bitset_list() return the number of members. */
 extern uint32 bitset_count(const uint64 *set, uint32 nwords);
 
 /* Sets ranks[i] to the number of members in the words before i. */
 extern uint32 bitset_ranks(const uint64 *set, uint32 nwords, uint32 *ranks);
+
+/* Replaces each of some members by its bitset_rank(), and returns them. */
+extern uint32 *bitset_rank_each(const uint64 *set, const uint32 *ranks, uint32 *members,
+								size_t nmembers);
 
 /* Lists base + member for each member; may write this many values beyond the last. */
 #define BITSET_LIST_SLACK 8

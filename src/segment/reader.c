@@ -98,6 +98,12 @@ read_outline(Segment *segment)
 		segment_report_damage(segment, "A segment's footer is malformed.");
 
 	outline->zones = load_to_keep(segment, stored, zones, root - zones);
+	outline->extent = outline->zones[0];
+	for (uint32 i = 1; i < count_zones(footer->ndocs); i++)
+	{
+		outline->extent.lowest = Min(outline->extent.lowest, outline->zones[i].lowest);
+		outline->extent.highest = Max(outline->extent.highest, outline->zones[i].highest);
+	}
 	read_root(segment, outline, root);
 	outline->totals = load_to_keep(segment, stored, totals, footer_offset - totals);
 	return outline;
@@ -228,4 +234,12 @@ segment_zone(Segment *segment, uint32 zone)
 		return zone_compute(memory_segment_tids(segment->memory) + first,
 							Min(ZONE_DOCS, segment->ndocs - first));
 	return segment->outline->zones[zone];
+}
+
+Zone
+segment_extent(Segment *segment)
+{
+	if (segment->memory != NULL)
+		return zone_compute(memory_segment_tids(segment->memory), segment->ndocs);
+	return segment->outline->extent;
 }

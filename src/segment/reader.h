@@ -14,6 +14,7 @@ typedef struct SegmentOutline
 	SegmentFooter footer;
 	const ColumnTotals *totals;
 	const Zone *zones;
+	Zone extent; /* of all the zones */
 	int nbranches;
 	const RootEntry *root;
 	const uint16 *lengths[INDEX_MAX_KEYS]; /* read when first needed */
@@ -45,6 +46,9 @@ extern ColumnTotals segment_totals(Segment *segment, int column);
 
 /* The heap blocks of the documents from zone * ZONE_DOCS on. */
 extern Zone segment_zone(Segment *segment, uint32 zone);
+
+/* Those of all its documents. */
+extern Zone segment_extent(Segment *segment);
 
 extern void segment_read_tids(Segment *segment, uint32 first_doc, uint32 ndocs,
 							  ItemPointerData *tids);
