@@ -120,7 +120,7 @@ truncate_file(Relation index, BlockNumber target, BlockNumber least_gain)
 }
 
 static bool
-vacuum_may_truncate(Relation index)
+may_truncate(Relation index)
 {
 	Relation heap = table_open(index->rd_index->indrelid, NoLock);
 	bool allowed = options_allow_truncation((StdRdOptions *) heap->rd_options);
@@ -138,7 +138,7 @@ compaction_shrink(Compaction *compaction, bool full)
 	BlockNumber target;
 
 	/* Taking the exclusive lock assigns a transaction id, which a parallel VACUUM cannot do. */
-	if (IsInParallelMode() || !(full || vacuum_may_truncate(index)))
+	if (IsInParallelMode() || !may_truncate(index))
 		return;
 
 	compaction_claim(compaction);
