@@ -23,7 +23,7 @@ SELECT analyzer, pg_temp.words(U&'Große École \FEFF繁體中文 x--y', analyze
     'whitespace', 'keep_case', 'keep_accents', 'keep_case, keep_accents', 'simplified', 'chinese']) analyzer;
 SELECT pg_temp.words(U&'a\00A0b\3000c\000Ad', 'whitespace');
 SELECT pg_temp.places('The dogs are Running', analyzer)
-FROM unnest(ARRAY['english', 'english, stopwords', ' ENGLISH ,keep_case,stopwords']) analyzer;
+FROM unnest(ARRAY['english', 'stopwords', 'english, stopwords', ' ENGLISH ,keep_case,stopwords']) analyzer;
 SELECT pg_temp.words('Für die Häuser', 'german, stopwords');
 SELECT pg_temp.places('酒店的早餐 ok', 'chinese');
 SELECT pg_temp.places('getUserName XMLParser utf8Reader 3F2A ÉcoleNormale', 'camel');
@@ -51,7 +51,6 @@ FROM (VALUES ('Dogs dogs', 'english'), ('Cats', 'whitespace')) t (body, analyzer
 \set VERBOSITY terse
 SELECT invidx_words('a', 'klingon');
 SELECT invidx_words('a', 'english, german');
-SELECT invidx_words('a', 'stopwords');
 SELECT invidx_words('a', 'english,,html');
 \set VERBOSITY default
 

@@ -86,7 +86,7 @@ parse_spec(const char *spec, const char **language)
 	List *items;
 	ListCell *cell;
 
-	if (!SplitGUCList(copy, ',', &items) || items == NIL)
+	if (!SplitGUCList(copy, ',', &items))
 		report_invalid(spec, "An analyzer is a list of names separated by commas.");
 	foreach (cell, items)
 	{
@@ -103,8 +103,6 @@ parse_spec(const char *spec, const char **language)
 		if (++nbases > 1)
 			report_invalid(spec, "An analyzer has only one base.");
 	}
-	if ((options & OPTION_STOPWORDS) && *language == NULL)
-		report_invalid(spec, "Option stopwords needs a language, as in \"english, stopwords\".");
 	list_free(items);
 	pfree(copy);
 	return options;
@@ -167,7 +165,7 @@ create_analyzer(const char *name, const char *language, int options)
 	strlcpy(analyzer.name, name, sizeof(analyzer.name));
 	analyzer.chars = char_table_get(analyzer.options);
 	ascii_rules_init(&analyzer.ascii, analyzer.options);
-	if (language != NULL)
+	if (language != NULL || (options & OPTION_STOPWORDS))
 	{
 		analyzer.language = language_open(language, &analyzer, (options & OPTION_STOPWORDS) != 0);
 		analyzer.stems = stem_cache_create();

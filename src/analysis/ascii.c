@@ -84,15 +84,15 @@ list_bits(uint64 bits, uint32 base, uint16 *offsets)
 {
 	int count = __builtin_popcountll(bits);
 
-	for (; bits != 0; offsets += 8)
+	do
 	{
 #pragma GCC unroll 8
 		for (int i = 0; i < 8; i++)
 		{
-			offsets[i] = base + __builtin_ctzll(bits | (UINT64CONST(1) << 63));
+			*offsets++ = base + __builtin_ctzll(bits | (UINT64CONST(1) << 63));
 			bits &= bits - 1;
 		}
-	}
+	} while (bits != 0);
 	return count;
 }
 

@@ -235,7 +235,7 @@ fold_char(CharTable *table, UChar32 c)
 {
 	int options = table->options;
 	CharClass class = classify(options, c);
-	CharInfo folded[FOLDED_MAX_CHARS];
+	CharInfo folded[FOLDED_MAX_CHARS] = {0};
 	Codes normal;
 	int length = 0;
 	bool is_apart;

@@ -36,7 +36,7 @@ const char *const language_names[] = {
 
 struct Language
 {
-	PGFunction lexize;
+	PGFunction lexize; /* NULL if nothing is stemmed */
 	Datum dictionary;
 	StopList stop_words; /* folded, in UTF-8 */
 	MemoryContext scratch;
@@ -68,13 +68,9 @@ read_stop_words(const char *name, const Analyzer *analyzer, StopList *list)
 		qsort(list->stop, kept, sizeof(char *), pg_qsort_strcmp);
 }
 
-Language *
-language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words)
+static void
+open_stemmer(const char *name, Language *language)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "invidx language", ALLOCSET_SMALL_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	Language *language = palloc0(sizeof(Language));
 	DefElem *option = makeDefElem("language", (Node *) makeString(pstrdup(name)), -1);
 	PGFunction init =
 		(PGFunction) load_external_function(SNOWBALL_MODULE, "dsnowball_init", true, NULL);
@@ -82,9 +78,21 @@ language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words)
 	language->lexize =
 		(PGFunction) load_external_function(SNOWBALL_MODULE, "dsnowball_lexize", true, NULL);
 	language->dictionary = DirectFunctionCall1(init, PointerGetDatum(list_make1(option)));
+}
+
+Language *
+language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "invidx language", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Language *language = palloc0(sizeof(Language));
+
+	if (name != NULL)
+		open_stemmer(name, language);
 	language->scratch = AllocSetContextCreate(context, "invidx stem", ALLOCSET_SMALL_SIZES);
 	if (drops_stop_words)
-		read_stop_words(name, analyzer, &language->stop_words);
+		read_stop_words(name != NULL ? name : "english", analyzer, &language->stop_words);
 	MemoryContextSwitchTo(caller);
 	MemoryContextSetParent(context, TopMemoryContext);
 	return language;
@@ -94,7 +102,7 @@ language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words)
 uint64
 language_fingerprint(const Language *language)
 {
-	uint64 hash = PG_MAJORVERSION_NUM;
+	uint64 hash = language->lexize != NULL ? PG_MAJORVERSION_NUM : 0;
 
 	for (int i = 0; i < language->stop_words.len; i++)
 	{
@@ -189,15 +197,16 @@ language_stem(Language *language, const char *word, uint32 length, char *stem)
 	char lowered[LOWERED_MAX_BYTES];
 	uint32 lowered_length = lower_case(word, length, lowered);
 	uint32 stem_length = 0;
-	const char *lowered_stem;
+	const char *lowered_stem = NULL;
 	MemoryContext caller;
 
 	if (searchstoplist(&language->stop_words, lowered))
 		return 0;
 	caller = MemoryContextSwitchTo(language->scratch);
-	lowered_stem = GetDatabaseEncoding() == PG_UTF8
-					   ? call_snowball(language, lowered, lowered_length)
-					   : call_snowball_converting(language, lowered, lowered_length);
+	if (language->lexize != NULL)
+		lowered_stem = GetDatabaseEncoding() == PG_UTF8
+						   ? call_snowball(language, lowered, lowered_length)
+						   : call_snowball_converting(language, lowered, lowered_length);
 	if (lowered_stem != NULL)
 		stem_length = restore_case(word, lowered, lowered_stem, stem,
 								   Min(length + STEM_MAX_GROWTH, WORD_MAX_BYTES));

@@ -16,7 +16,10 @@ extern const char *const language_names[];
 /* Lives as long as the backend. */
 typedef struct Language Language;
 
-/* "analyzer" folds the stop words, if they are wanted; it need not have its language yet. */
+/*
+ * With no name, nothing is stemmed and the stop words are English.  "analyzer" folds the stop
+ * words, and need not have its language yet.
+ */
 extern Language *language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words);
 
 /* Changes whenever a stem or a stop word could. */

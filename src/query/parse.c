@@ -62,8 +62,10 @@ combine(QueryOperator op, List *operands)
 {
 	QueryNode *node;
 
-	if (list_length(operands) < 2)
-		return operands != NIL ? linitial(operands) : NULL;
+	if (operands == NIL)
+		return NULL;
+	if (list_length(operands) == 1)
+		return linitial(operands);
 	node = make_node(op, list_length(operands));
 	for (int i = 0; i < node->nchildren; i++)
 		node->children[i] = list_nth(operands, i);

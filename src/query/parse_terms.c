@@ -121,6 +121,8 @@ finish_compound(Parser *parser, Compound *compound)
 {
 	int term;
 
+	if (compound->parts == NULL)
+		elog(ERROR, "query term has no words");
 	if (compound->kind == TERM_EITHER && compound->nparts > 1)
 	{
 		qsort(compound->parts, compound->nparts, sizeof(TermPart), compare_parts);
