@@ -107,5 +107,9 @@ invidx_handler(PG_FUNCTION_ARGS)
 	am->amcostestimate = invidx_cost_estimate;
 	am->amoptions = index_parse_options;
 	am->amvalidate = invidx_validate;
+	am->ambeginscan = invidx_begin_scan;
+	am->amrescan = invidx_rescan;
+	am->amgetbitmap = invidx_get_bitmap;
+	am->amendscan = invidx_end_scan;
 	PG_RETURN_POINTER(am);
 }
