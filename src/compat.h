@@ -40,4 +40,10 @@
 #define tuplesort_next_datum(sort, datum) tuplesort_getdatum(sort, true, datum, &(bool){0}, NULL)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
+#else
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#endif
+
 #endif

@@ -9,6 +9,8 @@
 
 #include "codec/cpu.h"
 #include "index/options.h"
+#include "planner/lookup.h"
+#include "planner/stream.h"
 
 PG_MODULE_MAGIC;
 
@@ -30,6 +32,8 @@ _PG_init(void)
 							 GUC_NOT_IN_SAMPLE, NULL, assign_enable_simd, NULL);
 
 	index_options_init();
+	lookup_install_hooks();
+	stream_install_hook();
 
 	MarkGUCPrefixReserved("invidx");
 }

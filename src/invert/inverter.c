@@ -72,7 +72,7 @@ inverter_create(size_t memory, bool positions)
 	inverter->runs = run_set_create(memory - inverter->max_tokens * BYTES_PER_TOKEN);
 
 	caller = MemoryContextSwitchTo(context);
-	lexicon_init(&inverter->lexicon);
+	lexicon_init(&inverter->lexicon, INITIAL_TOKENS / TOKENS_PER_WORD);
 	inverter->capacity = INITIAL_TOKENS;
 	inverter->numbers = palloc(INITIAL_TOKENS * sizeof(uint32));
 	inverter->positions = positions ? palloc(INITIAL_TOKENS * sizeof(uint32)) : NULL;

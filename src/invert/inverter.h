@@ -31,16 +31,16 @@ extern RunSet *inverter_runs(Inverter *inverter);
 /* Frees the inverter, and returns its runs, finished.  The caller closes them. */
 extern RunSet *inverter_finish(Inverter *inverter);
 
-/*
- * Some of a word's postings.  Documents increase, from one batch to the next as well; but a count
- * near 2^32, which no single value can reach, may go on at the start of the next batch.
- */
+/* Some of a word's postings.  Documents increase, from one batch to the next as well. */
 typedef struct Postings
 {
 	int ndocs;
 	uint32 *docs;
 	uint32 *counts;
 	uint32 *positions; /* counts[i] for each document, if the inverter kept them */
+
+	/* The last count nears 2^32, which no single value reaches, and goes on in the next batch. */
+	bool unfinished;
 } Postings;
 
 /* Reads the words from "from" up to, and without, "to".  NULL is no bound. */

@@ -9,13 +9,12 @@
 
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
+#include "port/pg_bitutils.h"
 
 #include "invert/lexicon.h"
 #include "invert/run.h"
 
 StaticAssertDecl(LEXICON_INLINE_BYTES <= TOKEN_READABLE_BYTES, "a word's head must be readable");
-
-#define INITIAL_WORDS 128
 
 /* Fewer words are sorted by comparison alone. */
 #define RADIX_SORT_MIN_WORDS 128
@@ -31,11 +30,11 @@ slot_count(const Lexicon *lexicon)
 }
 
 void
-lexicon_init(Lexicon *lexicon)
+lexicon_init(Lexicon *lexicon, uint32 expected_words)
 {
 	lexicon->nwords = 0;
-	lexicon->capacity = INITIAL_WORDS;
-	lexicon->words = palloc(INITIAL_WORDS * sizeof(LexiconWord));
+	lexicon->capacity = pg_nextpower2_32(Max(expected_words, LEXICON_BATCH));
+	lexicon->words = palloc(lexicon->capacity * sizeof(LexiconWord));
 	lexicon->slots = palloc0(slot_count(lexicon) * sizeof(uint32));
 	/* Random, so that no text can be made to collide. */
 	lexicon->seed = pg_prng_uint64(&pg_global_prng_state);
@@ -56,8 +55,8 @@ grow(Lexicon *lexicon)
 	uint32 mask;
 
 	lexicon->capacity *= 2;
-	lexicon->words = repalloc(lexicon->words, lexicon->capacity * sizeof(LexiconWord));
-	lexicon->slots = repalloc(lexicon->slots, slot_count(lexicon) * sizeof(uint32));
+	lexicon->words = repalloc_huge(lexicon->words, lexicon->capacity * sizeof(LexiconWord));
+	lexicon->slots = repalloc_huge(lexicon->slots, slot_count(lexicon) * sizeof(uint32));
 	memset(lexicon->slots, 0, slot_count(lexicon) * sizeof(uint32));
 	mask = slot_count(lexicon) - 1;
 	for (uint32 number = 0; number < lexicon->nwords; number++)

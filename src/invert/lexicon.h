@@ -1,6 +1,6 @@
 /*
  * lexicon.h
- *		The distinct words of one chunk of tokens, numbered from 0 and counted.
+ *		The distinct words of some tokens, counted, and numbered from 0 in order of first use.
  */
 #ifndef INVIDX_LEXICON_H
 #define INVIDX_LEXICON_H
@@ -45,7 +45,7 @@ typedef struct SortedWord
 #define LEXICON_BYTES_PER_WORD                                                                     \
 	(sizeof(LexiconWord) + LEXICON_SLOTS_PER_WORD * sizeof(uint32) + 2 * sizeof(SortedWord))
 
-extern void lexicon_init(Lexicon *lexicon);
+extern void lexicon_init(Lexicon *lexicon, uint32 expected_words);
 extern void lexicon_clear(Lexicon *lexicon);
 
 /* Counts each token's word, and stores its number in numbers[i]. */

@@ -145,18 +145,20 @@ const Postings *
 posting_reader_next(PostingReader *reader)
 {
 	const Record *record = run_merge_peek(reader->merge);
+	Postings *postings = &reader->postings;
 	uint64 occurrences = 0;
 
 	if (!reader->in_word)
 		return NULL;
-	reader->postings.ndocs = 0;
+	postings->ndocs = 0;
 	reader->npositions = 0;
 	do
 	{
 		make_room_for_block(reader);
 		occurrences += append_block(reader, record);
 		record = advance(reader);
-	} while (reader->in_word && occurrences < PG_UINT32_MAX - BLOCK_MAX_OCCURRENCES &&
-			 (occurrences < BATCH_OCCURRENCES || continues_last_doc(&reader->postings, record)));
-	return &reader->postings;
+		postings->unfinished = reader->in_word && continues_last_doc(postings, record);
+	} while (postings->unfinished ? occurrences < PG_UINT32_MAX - BLOCK_MAX_OCCURRENCES
+								  : reader->in_word && occurrences < BATCH_OCCURRENCES);
+	return postings;
 }

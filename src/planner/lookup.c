@@ -1,0 +1,266 @@
+/*
+ * lookup.c
+ *		Finding conditions on "word" in a query, and making them reach the source's rows.
+ *
+ * In the views, words come from a lateral call of invidx_words on a table's column.  There
+ * "word = 'x'" implies that the column matches x, so that is added beside it, before the planner
+ * distributes conditions; indexes, partitions, row security and shards then treat it as any other.
+ *
+ * invidx_build and its kin run a query of their own.  Their call is replaced by one of a twin,
+ * "_" and the same name, that also takes the comparison.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_operator.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
+#include "parser/parsetree.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "planner/lookup.h"
+#include "planner/stream.h"
+
+/* "word" is the first column of every function that is looked into. */
+#define WORD_ATTNUM 1
+
+typedef struct Comparison
+{
+	Index word_rel;
+	LookupKind kind;
+	Node *operands; /* a text[] that is fixed during a scan */
+} Comparison;
+
+static get_relation_info_hook_type previous_relation_info;
+static set_rel_pathlist_hook_type previous_pathlist;
+
+static bool
+is_word(Node *node, Index *rel)
+{
+	while (IsA(node, RelabelType))
+		node = (Node *) ((RelabelType *) node)->arg;
+	if (!IsA(node, Var) || ((Var *) node)->varattno != WORD_ATTNUM)
+		return false;
+	*rel = ((Var *) node)->varno;
+	return true;
+}
+
+static bool
+can_be_copied(Node *expression)
+{
+	return !contain_volatile_functions(expression) && !contain_subplans(expression);
+}
+
+static Node *
+singleton_array(Node *element)
+{
+	ArrayExpr *array = makeNode(ArrayExpr);
+
+	array->array_typeid = TEXTARRAYOID;
+	array->array_collid = DEFAULT_COLLATION_OID;
+	array->element_typeid = TEXTOID;
+	array->elements = list_make1(element);
+	array->location = -1;
+	return (Node *) array;
+}
+
+static bool
+match_comparison(Node *clause, Comparison *comparison)
+{
+	bool is_any = IsA(clause, ScalarArrayOpExpr) && ((ScalarArrayOpExpr *) clause)->useOr;
+	Oid function;
+	List *args;
+	Node *operand;
+
+	if (!is_any && !IsA(clause, OpExpr))
+		return false;
+	function =
+		get_opcode(is_any ? ((ScalarArrayOpExpr *) clause)->opno : ((OpExpr *) clause)->opno);
+	if (function != F_TEXTEQ && function != F_TEXTLIKE && function != F_STARTS_WITH)
+		return false;
+	args = is_any ? ((ScalarArrayOpExpr *) clause)->args : ((OpExpr *) clause)->args;
+	if (is_word(linitial(args), &comparison->word_rel))
+		operand = lsecond(args);
+	else if (function == F_TEXTEQ && !is_any && is_word(lsecond(args), &comparison->word_rel))
+		operand = linitial(args);
+	else
+		return false;
+	if (contain_var_clause(operand) || !can_be_copied(operand) ||
+		!OidIsValid(exprInputCollation(clause)) ||
+		!get_collation_isdeterministic(exprInputCollation(clause)))
+		return false;
+
+	comparison->kind = function == F_TEXTEQ     ? LOOKUP_EQUAL
+					   : function == F_TEXTLIKE ? LOOKUP_LIKE
+												: LOOKUP_PREFIX;
+	comparison->operands = is_any ? copyObject(operand) : singleton_array(copyObject(operand));
+	return true;
+}
+
+/* The extension's function of that name and these argument types, or InvalidOid. */
+static Oid
+find_function(Oid schema, const char *name, List *args)
+{
+	Oid types[FUNC_MAX_ARGS];
+	ListCell *cell;
+
+	foreach (cell, args)
+		types[foreach_current_index(cell)] = getBaseType(exprType(lfirst(cell)));
+	return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+						   PointerGetDatum(buildoidvector(types, list_length(args))),
+						   ObjectIdGetDatum(schema));
+}
+
+static List *
+append_comparison(List *args, const Comparison *comparison)
+{
+	Const *kind =
+		makeConst(CHAROID, -1, InvalidOid, 1, CharGetDatum(comparison->kind), false, true);
+
+	return list_concat_copy(args, list_make2(kind, comparison->operands));
+}
+
+/* "body @@@= _invidx_word_query(analyzer, kind, operands)", for a call of invidx_words. */
+static Node *
+implied_match(PlannerInfo *root, FuncExpr *words, const Comparison *comparison)
+{
+	Oid schema = get_func_namespace(words->funcid);
+	Expr *body = copyObject(linitial(words->args));
+	List *args = append_comparison(list_make1(copyObject(lsecond(words->args))), comparison);
+	Oid function = find_function(schema, "_invidx_word_query", args);
+	Oid query_type = get_func_rettype(function);
+	Oid match = GetSysCacheOid4(OPERNAMENSP, Anum_pg_operator_oid, CStringGetDatum("@@@="),
+								ObjectIdGetDatum(getBaseType(exprType((Node *) body))),
+								ObjectIdGetDatum(query_type), ObjectIdGetDatum(schema));
+	FuncExpr *query = makeFuncExpr(function, query_type, args, InvalidOid, DEFAULT_COLLATION_OID,
+								   COERCE_EXPLICIT_CALL);
+
+	return eval_const_expressions(root, (Node *) make_opclause(match, BOOLOID, false, body,
+															   (Expr *) query, InvalidOid,
+															   exprCollation((Node *) body)));
+}
+
+/* The relation's call of invidx_words, if it is one, on the table's text with a fixed analyzer. */
+static FuncExpr *
+words_of_table(PlannerInfo *root, Index rel, Index table)
+{
+	FuncExpr *call = stream_call(rt_fetch(rel, root->parse->rtable));
+	const char *name = call != NULL ? get_func_name(call->funcid) : "";
+	int varno;
+
+	if ((strcmp(name, "invidx_words") != 0 && strcmp(name, "_invidx_words") != 0) ||
+		!can_be_copied((Node *) call) || contain_var_clause(lsecond(call->args)) ||
+		!bms_get_singleton_member(pull_varnos(root, linitial(call->args)), &varno))
+		return NULL;
+	return (Index) varno == table ? call : NULL;
+}
+
+/* Each added clause follows from its neighbour, so the list means the same under any join. */
+static Node *
+add_implied_matches(PlannerInfo *root, Node *clauses, Index table)
+{
+	List *implied = NIL;
+	ListCell *cell;
+
+	foreach (cell, castNode(List, clauses))
+	{
+		Comparison comparison;
+		FuncExpr *words;
+
+		if (match_comparison(lfirst(cell), &comparison) &&
+			(words = words_of_table(root, comparison.word_rel, table)) != NULL)
+			implied = lappend(implied, implied_match(root, words, &comparison));
+	}
+	return (Node *) list_concat((List *) clauses, implied);
+}
+
+/* Goes through the conditions that have the table in scope.  Returns whether the node has it. */
+static bool
+imply_in_join_tree(PlannerInfo *root, Node *node, Index table)
+{
+	Node **clauses;
+	List *children;
+	ListCell *cell;
+
+	if (IsA(node, RangeTblRef))
+		return (Index) ((RangeTblRef *) node)->rtindex == table;
+	if (IsA(node, JoinExpr))
+	{
+		clauses = &((JoinExpr *) node)->quals;
+		children = list_make2(((JoinExpr *) node)->larg, ((JoinExpr *) node)->rarg);
+	}
+	else
+	{
+		clauses = &castNode(FromExpr, node)->quals;
+		children = ((FromExpr *) node)->fromlist;
+	}
+	foreach (cell, children)
+	{
+		if (imply_in_join_tree(root, lfirst(cell), table))
+		{
+			*clauses = add_implied_matches(root, *clauses, table);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void
+look_into_table(PlannerInfo *root, Oid relid, bool is_parent, RelOptInfo *rel)
+{
+	if (previous_relation_info != NULL)
+		previous_relation_info(root, relid, is_parent, rel);
+	if (root->hasLateralRTEs && rel->reloptkind == RELOPT_BASEREL)
+		imply_in_join_tree(root, (Node *) root->parse->jointree, rel->relid);
+}
+
+static void
+look_into_function(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
+{
+	FuncExpr *call = stream_call(entry);
+	Comparison best = {0};
+	ListCell *cell;
+	List *args;
+	Oid twin;
+
+	if (previous_pathlist != NULL)
+		previous_pathlist(root, rel, rti, entry);
+	if (call == NULL)
+		return;
+	foreach (cell, rel->baserestrictinfo)
+	{
+		Comparison comparison;
+
+		if (best.kind != LOOKUP_EQUAL &&
+			match_comparison((Node *) lfirst_node(RestrictInfo, cell)->clause, &comparison))
+			best = comparison;
+	}
+	if (best.operands == NULL)
+		return;
+	args = append_comparison(call->args, &best);
+	twin = find_function(get_func_namespace(call->funcid),
+						 psprintf("_%s", get_func_name(call->funcid)), args);
+	if (is_stream_function(twin))
+	{
+		call->funcid = twin;
+		call->args = args;
+	}
+}
+
+void
+lookup_install_hooks(void)
+{
+	previous_relation_info = get_relation_info_hook;
+	get_relation_info_hook = look_into_table;
+	previous_pathlist = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = look_into_function;
+}
