@@ -17,6 +17,7 @@
 
 #define INITIAL_TOKENS 256
 #define MAX_CHUNK_TOKENS (1 << 20)
+#define PREFETCH_DISTANCE 32
 
 /* A chunk also ends when it has this few tokens for each word or stretch. */
 #define TOKENS_PER_WORD 4
@@ -164,6 +165,7 @@ scatter(const Inverter *inverter, uint32 *places, Occurrence *occurrences)
 {
 	const uint32 *numbers = inverter->numbers;
 	const uint32 *positions = inverter->positions;
+	uint32 ntokens = inverter->ntokens;
 	uint32 token = 0;
 
 	for (uint32 i = 0; i < inverter->nstretches; i++)
@@ -171,8 +173,12 @@ scatter(const Inverter *inverter, uint32 *places, Occurrence *occurrences)
 		Stretch stretch = inverter->stretches[i];
 
 		for (; token < stretch.end; token++)
+		{
+			if (likely(token + PREFETCH_DISTANCE < ntokens))
+				__builtin_prefetch(&occurrences[places[numbers[token + PREFETCH_DISTANCE]]], 1);
 			occurrences[places[numbers[token]]++] =
 				(Occurrence){stretch.doc, positions != NULL ? positions[token] : 0};
+		}
 	}
 }
 
@@ -213,7 +219,7 @@ inverter_cut(Inverter *inverter)
 	{
 		const LexiconWord *word = &lexicon->words[sorted[i].number];
 
-		__builtin_prefetch(&lexicon->words[sorted[Min(i + 8, lexicon->nwords - 1)].number]);
+		__builtin_prefetch(&lexicon->words[sorted[Min(i + PREFETCH_DISTANCE, lexicon->nwords - 1)].number]);
 		write_word(inverter, word, occurrences, occurrences + word->count);
 		occurrences += word->count;
 	}
