@@ -46,4 +46,32 @@
 #define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
 #endif
 
+/* An index scan with no keys. */
+#if PG_VERSION_NUM >= 180000
+#define begin_index_scan(table, index, snapshot) index_beginscan(table, index, snapshot, NULL, 0, 0)
+#else
+#define begin_index_scan(table, index, snapshot) index_beginscan(table, index, snapshot, 0, 0)
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#define pathkey_is_descending(key) ((key)->pk_cmptype == COMPARE_GT)
+#else
+#define pathkey_is_descending(key) ((key)->pk_strategy == BTGreaterStrategyNumber)
+#endif
+
+/* From 18 on, a NOT NULL constraint may be NOT VALID. */
+#if PG_VERSION_NUM >= 180000
+#define column_is_never_null(columns, attnum)                                                      \
+	(TupleDescCompactAttr(columns, (attnum) -1)->attnullability == ATTNULLABLE_VALID)
+#else
+#define column_is_never_null(columns, attnum) (TupleDescAttr(columns, (attnum) -1)->attnotnull)
+#endif
+
+/* Whether an outer query's condition on a window function has been moved into its WindowAgg. */
+#if PG_VERSION_NUM >= 170000
+#define has_run_condition(window, call) ((call)->runCondition != NIL)
+#else
+#define has_run_condition(window, call) ((window)->runCondition != NIL)
+#endif
+
 #endif

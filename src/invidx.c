@@ -9,6 +9,7 @@
 
 #include "codec/cpu.h"
 #include "index/options.h"
+#include "planner/hooks.h"
 #include "planner/lookup.h"
 #include "planner/stream.h"
 
@@ -32,6 +33,7 @@ _PG_init(void)
 							 GUC_NOT_IN_SAMPLE, NULL, assign_enable_simd, NULL);
 
 	index_options_init();
+	planner_install_hooks();
 	lookup_install_hooks();
 	stream_install_hook();
 

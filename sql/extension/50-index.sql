@@ -9,15 +9,15 @@ CREATE ACCESS METHOD invidx TYPE INDEX HANDLER @extschema@._invidx_handler;
 COMMENT ON ACCESS METHOD invidx IS 'inverted index of words, with their counts and positions';
 
 CREATE OPERATOR CLASS invidx_text_ops DEFAULT FOR TYPE text USING invidx AS
-    STORAGE text;
+    OPERATOR 1 @@@= (text, invidxquery);
 COMMENT ON OPERATOR CLASS invidx_text_ops USING invidx IS 'the words of a text or varchar';
 
 CREATE OPERATOR CLASS invidx_array_ops DEFAULT FOR TYPE text[] USING invidx AS
-    STORAGE text[];
+    OPERATOR 1 @@@= (text[], invidxquery);
 COMMENT ON OPERATOR CLASS invidx_array_ops USING invidx IS 'the words of an array''s elements';
 
 CREATE OPERATOR CLASS invidx_jsonb_ops DEFAULT FOR TYPE jsonb USING invidx AS
-    STORAGE jsonb;
+    OPERATOR 1 @@@= (jsonb, invidxquery);
 COMMENT ON OPERATOR CLASS invidx_jsonb_ops USING invidx IS 'the words of a jsonb''s string values';
 
 COMMENT ON OPERATOR FAMILY invidx_text_ops USING invidx IS 'family of invidx_text_ops';

@@ -18,8 +18,11 @@
 #define INVIDX_BIND_H
 
 #include "fmgr.h"
+#include "nodes/nodes.h"
+#include "access/attnum.h"
 
-#include "query/query.h"
+#include "compat.h"
+#include "query/value.h"
 
 /*
  * The analyzer of a column of anything that SELECT can read, which the caller has locked.  Raises
@@ -41,5 +44,22 @@ typedef struct QueryArgument
  * it has changed, and so whatever the caller kept in cache->context is gone.
  */
 extern bool query_argument(FunctionCallInfo fcinfo, QueryArgument *cache);
+
+/* The analyzer that the value names.  Raises an error if there is none. */
+extern const Analyzer *named_analyzer(const QueryValue *value);
+
+/* The value of an invidxquery constant; NULL for any other expression. */
+extern const QueryValue *constant_query(Node *query);
+
+/* The type invidxquery, given the extension's schema. */
+extern Oid query_type(Oid schema);
+
+/* Neither value may be compressed or out of line. */
+static inline bool
+same_bytes(const void *a, const void *b)
+{
+	return VARSIZE_ANY_EXHDR(a) == VARSIZE_ANY_EXHDR(b) &&
+		   memcmp(VARDATA_ANY(a), VARDATA_ANY(b), VARSIZE_ANY_EXHDR(a)) == 0;
+}
 
 #endif

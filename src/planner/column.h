@@ -24,11 +24,22 @@ extern Node *strip_relabeling(Node *expression);
 
 /* A key is a Var or an expression with varno 1, as an index's definition holds them. */
 extern Node *column_key(Relation table, AttrNumber attnum);
+extern Node *index_key(Relation index, int column);
+extern char *describe_key(Relation table, Node *key);
 
 /* The key of "parent" in the terms of one of its descendants. */
 extern Node *key_for_child(Node *key, Relation parent, Relation child);
 
 /* The IndexColumns that hold the key in the table's valid invidx indexes, by index name. */
 extern List *key_indexes(Relation table, Node *key);
+
+/* InvalidOid in a database without the extension. */
+extern Oid invidx_access_method(void);
+
+/* Whether the current user may select every column of "varno" that the expression uses. */
+extern bool may_select(Oid relid, Node *expression, int varno);
+
+/* Whether row security applies to the current user. */
+extern bool rows_are_hidden(Oid relid);
 
 #endif

@@ -1,0 +1,57 @@
+/*
+ * statistics.h
+ *		A column's statistics for a query, as the current user may know them.
+ *
+ * A "source" is an oid[] of Origins: which tables give the statistics of which column.  It names
+ * no index and holds no figure, so a cached plan never goes stale.  Anyone can make one up, so
+ * everything about it is checked when it is used.
+ */
+#ifndef INVIDX_STATISTICS_H
+#define INVIDX_STATISTICS_H
+
+#include "utils/array.h"
+
+#include "planner/origin.h"
+#include "query/search.h"
+#include "query/value.h"
+
+/* The arguments of _invidx_score. */
+typedef enum ScoreArgument
+{
+	SCORE_BODY,
+	SCORE_QUERY,
+	SCORE_WEIGHTS,
+	SCORE_K1,
+	SCORE_B,
+	SCORE_SOURCE, /* optional */
+	SCORE_MAX_ARGUMENTS
+} ScoreArgument;
+
+/* Empty unless each element of the traced text is that of one column at a time. */
+extern ArrayType *source_from_trace(const Trace *trace);
+extern int source_columns(const ArrayType *source);
+extern bool source_is_foreign(const ArrayType *source);
+
+typedef struct StatisticsRequest
+{
+	const QueryValue *value;  /* names its analyzer */
+	const SearchQuery *query; /* the same, parsed */
+	Oid open_index;           /* optional: an index that the caller has a searcher on */
+	Searcher *searcher;
+} StatisticsRequest;
+
+/* An array of source_columns(), which also checks privileges.  Raises an error if there is none. */
+extern Statistics *source_statistics(const ArrayType *source, const StatisticsRequest *request);
+
+/*
+ * The scorer for the arguments of _invidx_score, of which the source may be 0.  Calls that share
+ * an executor's query context ("execution") get the same statistics for the same query.
+ */
+extern Scorer *scorer_for_call(MemoryContext execution, const Datum *arguments,
+							   const StatisticsRequest *request, int *ncolumns);
+
+extern void statistics_add(Statistics *sums, const Statistics *more, const SearchQuery *query);
+
+extern void report_no_statistics(void) __attribute__((noreturn));
+
+#endif
