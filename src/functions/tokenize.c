@@ -173,20 +173,25 @@ static RowStream *
 open_counts(FunctionCallInfo fcinfo, void **cache)
 {
 	const CallSite *site = prepare_call_site(fcinfo, cache, 0);
-	CountStream *stream = palloc0(sizeof(CountStream));
-	size_t expected = toast_raw_datum_size(PG_GETARG_DATUM(0)) / BYTES_PER_WORD + LEXICON_BATCH;
-	uint32 numbers[LEXICON_BATCH];
+	CountStream *stream = palloc(sizeof(CountStream));
+	size_t expected = toast_raw_datum_size(PG_GETARG_DATUM(0)) / BYTES_PER_WORD;
+	uint32 numbers[LEXICON_MAX_QUEUED];
 	const Token *tokens;
 
-	stream->base.next = next_count;
+	stream->base = (RowStream){.next = next_count};
+	stream->next = 0;
 	lexicon_init(&stream->lexicon, Min(expected, MAX_EXPECTED_WORDS));
 	tokenizer_start_value(site->tokenizer, PG_GETARG_DATUM(0), site->body_type);
 	for (int ntokens; (ntokens = tokenizer_next(site->tokenizer, &tokens)) > 0;)
 	{
 		for (int done = 0; done < ntokens; done += LEXICON_BATCH)
-			lexicon_add(&stream->lexicon, 0, tokens + done, Min(ntokens - done, LEXICON_BATCH),
-						numbers);
+		{
+			if (lexicon_queue(&stream->lexicon, 0, tokens + done,
+							  Min(ntokens - done, LEXICON_BATCH)))
+				lexicon_resolve(&stream->lexicon, numbers);
+		}
 	}
+	lexicon_resolve(&stream->lexicon, numbers);
 	return &stream->base;
 }
 

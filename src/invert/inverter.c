@@ -194,17 +194,26 @@ scratch_space(Inverter *inverter, size_t size)
 	return inverter->scratch;
 }
 
+static inline void
+resolve_queued(Inverter *inverter)
+{
+	lexicon_resolve(&inverter->lexicon,
+					inverter->numbers + inverter->ntokens - inverter->lexicon.nqueued);
+}
+
 void
 inverter_cut(Inverter *inverter)
 {
 	Lexicon *lexicon = &inverter->lexicon;
-	uint32 *places = lexicon->slots; /* no more words will be looked up */
+	uint32 *places;
 	Occurrence *occurrences;
 	const SortedWord *sorted;
 	uint32 start = 0;
 
 	if (inverter->ntokens == 0)
 		return;
+	resolve_queued(inverter);
+	places = lexicon->slots; /* no more words will be looked up */
 	occurrences = scratch_space(inverter, inverter->ntokens * sizeof(Occurrence) +
 											  lexicon->nwords * (2 * sizeof(SortedWord)));
 	sorted = lexicon_sort(lexicon, (SortedWord *) (occurrences + inverter->ntokens));
@@ -219,7 +228,8 @@ inverter_cut(Inverter *inverter)
 	{
 		const LexiconWord *word = &lexicon->words[sorted[i].number];
 
-		__builtin_prefetch(&lexicon->words[sorted[Min(i + PREFETCH_DISTANCE, lexicon->nwords - 1)].number]);
+		__builtin_prefetch(
+			&lexicon->words[sorted[Min(i + PREFETCH_DISTANCE, lexicon->nwords - 1)].number]);
 		write_word(inverter, word, occurrences, occurrences + word->count);
 		occurrences += word->count;
 	}
@@ -239,7 +249,7 @@ make_room(Inverter *inverter)
 					   inverter->nstretches == inverter->capacity / TOKENS_PER_WORD;
 
 	if ((arrays_full && inverter->capacity == inverter->max_tokens) ||
-		inverter->lexicon.nwords + LEXICON_BATCH > inverter->max_tokens / TOKENS_PER_WORD ||
+		inverter->lexicon.nwords + LEXICON_MAX_QUEUED > inverter->max_tokens / TOKENS_PER_WORD ||
 		(uint32) inverter->lexicon.long_words.len > inverter->max_tokens)
 		inverter_cut(inverter);
 	else if (arrays_full)
@@ -265,8 +275,6 @@ inverter_add(Inverter *inverter, uint32 doc, int column, const Token *tokens, in
 		int count = Min(ntokens - done, LEXICON_BATCH);
 
 		make_room(inverter);
-		lexicon_add(&inverter->lexicon, column, batch, count,
-					inverter->numbers + inverter->ntokens);
 		if (inverter->positions != NULL)
 		{
 			uint32 *positions = inverter->positions + inverter->ntokens;
@@ -278,6 +286,8 @@ inverter_add(Inverter *inverter, uint32 doc, int column, const Token *tokens, in
 			}
 		}
 		inverter->ntokens += count;
+		if (lexicon_queue(&inverter->lexicon, column, batch, count))
+			resolve_queued(inverter);
 
 		if (inverter->nstretches == 0 || inverter->stretches[inverter->nstretches - 1].doc != doc)
 			inverter->nstretches++;

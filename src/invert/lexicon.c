@@ -29,11 +29,19 @@ slot_count(const Lexicon *lexicon)
 	return lexicon->capacity * LEXICON_SLOTS_PER_WORD;
 }
 
+/* A word's first slot is the top of its hash, the best mixed part of a product. */
+static inline int
+slot_shift(const Lexicon *lexicon)
+{
+	return 32 - pg_leftmost_one_pos32(slot_count(lexicon));
+}
+
 void
 lexicon_init(Lexicon *lexicon, uint32 expected_words)
 {
 	lexicon->nwords = 0;
-	lexicon->capacity = pg_nextpower2_32(Max(expected_words, LEXICON_BATCH));
+	lexicon->nqueued = 0;
+	lexicon->capacity = pg_nextpower2_32(Max(expected_words, LEXICON_MAX_QUEUED));
 	lexicon->words = palloc(lexicon->capacity * sizeof(LexiconWord));
 	lexicon->slots = palloc0(slot_count(lexicon) * sizeof(uint32));
 	/* Random, so that no text can be made to collide. */
@@ -61,7 +69,7 @@ grow(Lexicon *lexicon)
 	mask = slot_count(lexicon) - 1;
 	for (uint32 number = 0; number < lexicon->nwords; number++)
 	{
-		uint32 slot = lexicon->words[number].hash & mask;
+		uint32 slot = lexicon->words[number].hash >> slot_shift(lexicon);
 
 		while (lexicon->slots[slot] != 0)
 			slot = (slot + 1) & mask;
@@ -69,87 +77,113 @@ grow(Lexicon *lexicon)
 	}
 }
 
-/* Fills in the head and the hash. */
 static inline void
-make_key(LexiconWord *key, const Token *token, uint64 seed)
+make_key(LexiconWord *key, int column, const Token *token, uint64 seed)
 {
+	uint32 length = token->length;
 	uint64 mask[2];
 	uint64 head[2];
 	uint64 hash;
 
-	memcpy(mask, HEAD_MASK + LEXICON_INLINE_BYTES - Min(token->length, LEXICON_INLINE_BYTES),
+	memcpy(mask, HEAD_MASK + LEXICON_INLINE_BYTES - Min(length, LEXICON_INLINE_BYTES),
 		   sizeof(mask));
 	memcpy(head, token->word, sizeof(head));
-	key->head[0] = head[0] & mask[0];
-	key->head[1] = head[1] & mask[1];
-	if (unlikely(token->length > LEXICON_INLINE_BYTES))
-		seed = hash_bytes_extended((const uint8 *) token->word, (int) token->length, seed);
+	head[0] &= mask[0];
+	head[1] &= mask[1];
+	if (unlikely(length > LEXICON_INLINE_BYTES))
+		seed = hash_bytes_extended((const uint8 *) token->word, (int) length, seed);
 
-	hash = (key->head[0] ^ seed) * UINT64CONST(0x9E3779B97F4A7C15);
-	hash = (hash ^ hash >> 32 ^ key->head[1]) * UINT64CONST(0xBF58476D1CE4E5B9);
-	key->hash = (uint32) (((hash ^ hash >> 32) * UINT64CONST(0x94D049BB133111EB)) >> 32);
+	hash = (head[0] ^ seed) * UINT64CONST(0x9E3779B97F4A7C15);
+	hash = (hash ^ hash >> 32 ^ head[1]) * UINT64CONST(0xBF58476D1CE4E5B9);
+	key->head[0] = head[0];
+	key->head[1] = head[1];
+	key->length = (uint16) length;
+	key->column = (uint16) column;
+	key->hash = (uint32) (hash >> 32);
+}
+
+bool
+lexicon_queue(Lexicon *lexicon, int column, const Token *tokens, int ntokens)
+{
+	LexiconWord *keys = lexicon->queued + lexicon->nqueued;
+	const char **bytes = lexicon->queued_bytes + lexicon->nqueued;
+	const uint32 *slots = lexicon->slots;
+	uint64 seed = lexicon->seed + column;
+	int shift = slot_shift(lexicon);
+	bool has_long_word = false;
+
+	for (int i = 0; i < ntokens; i++)
+	{
+		make_key(&keys[i], column, &tokens[i], seed);
+		__builtin_prefetch(&slots[keys[i].hash >> shift]);
+		if (unlikely(keys[i].length > LEXICON_INLINE_BYTES))
+		{
+			bytes[i] = tokens[i].word;
+			has_long_word = true;
+		}
+	}
+	lexicon->nqueued += ntokens;
+	return has_long_word || lexicon->nqueued >= LEXICON_BATCH;
 }
 
 static inline bool
-is_word(const Lexicon *lexicon, const LexiconWord *word, const LexiconWord *key, int column,
-		const Token *token)
+is_queued_word(const Lexicon *lexicon, const LexiconWord *word, uint32 index)
 {
+	const LexiconWord *key = &lexicon->queued[index];
+
 	if (((word->head[0] ^ key->head[0]) | (word->head[1] ^ key->head[1]) |
-		 (word->length ^ token->length) | (word->column ^ column)) != 0)
+		 (word->length ^ key->length) | (word->column ^ key->column)) != 0)
 		return false;
-	return likely(token->length <= LEXICON_INLINE_BYTES) ||
-		   memcmp(lexicon_bytes(lexicon, word), token->word, token->length) == 0;
+	return likely(key->length <= LEXICON_INLINE_BYTES) ||
+		   memcmp(lexicon_bytes(lexicon, word), lexicon->queued_bytes[index], key->length) == 0;
 }
 
-static inline void
-append_word(Lexicon *lexicon, const LexiconWord *key, int column, const Token *token)
+/* Returns what the new word's slot holds. */
+static inline uint32
+append_queued_word(Lexicon *lexicon, uint32 index)
 {
-	lexicon->words[lexicon->nwords++] = (LexiconWord){.head = {key->head[0], key->head[1]},
-													  .length = (uint16) token->length,
-													  .column = (uint16) column,
-													  .hash = key->hash,
-													  .offset = lexicon->long_words.len};
-	if (token->length > LEXICON_INLINE_BYTES)
-		appendBinaryStringInfoNT(&lexicon->long_words, token->word, (int) token->length);
+	LexiconWord *word = &lexicon->words[lexicon->nwords];
+
+	*word = lexicon->queued[index];
+	word->count = 0;
+	word->offset = lexicon->long_words.len;
+	if (word->length > LEXICON_INLINE_BYTES)
+		appendBinaryStringInfoNT(&lexicon->long_words, lexicon->queued_bytes[index], word->length);
+	return ++lexicon->nwords;
 }
 
-/* In three passes, so that the cache misses of a batch overlap. */
 void
-lexicon_add(Lexicon *lexicon, int column, const Token *tokens, int ntokens, uint32 *numbers)
+lexicon_resolve(Lexicon *lexicon, uint32 *numbers)
 {
-	LexiconWord keys[LEXICON_BATCH];
+	uint32 count = lexicon->nqueued;
 	LexiconWord *words;
 	uint32 *slots;
 	uint32 mask;
+	int shift;
 
-	if (lexicon->nwords + ntokens > lexicon->capacity)
+	if (lexicon->nwords + count > lexicon->capacity)
 		grow(lexicon);
 	words = lexicon->words;
 	slots = lexicon->slots;
 	mask = slot_count(lexicon) - 1;
+	shift = slot_shift(lexicon);
 
-	for (int i = 0; i < ntokens; i++)
+	for (uint32 i = 0; i < count; i++)
+		__builtin_prefetch(words + slots[lexicon->queued[i].hash >> shift] - 1);
+	for (uint32 i = 0; i < count; i++)
 	{
-		make_key(&keys[i], &tokens[i], lexicon->seed + column);
-		__builtin_prefetch(&slots[keys[i].hash & mask]);
-	}
-	for (int i = 0; i < ntokens; i++)
-		__builtin_prefetch(words + slots[keys[i].hash & mask] - 1);
-	for (int i = 0; i < ntokens; i++)
-	{
-		uint32 slot = keys[i].hash & mask;
+		uint32 slot = lexicon->queued[i].hash >> shift;
+		uint32 found;
 
-		while (slots[slot] != 0 &&
-			   unlikely(!is_word(lexicon, &words[slots[slot] - 1], &keys[i], column, &tokens[i])))
+		while ((found = slots[slot]) != 0 &&
+			   unlikely(!is_queued_word(lexicon, &words[found - 1], i)))
 			slot = (slot + 1) & mask;
-		if (unlikely(slots[slot] == 0))
-		{
-			append_word(lexicon, &keys[i], column, &tokens[i]);
-			slots[slot] = lexicon->nwords;
-		}
-		numbers[i] = slots[slot] - 1;
-		words[numbers[i]].count++;
+		if (unlikely(found == 0))
+			found = slots[slot] = append_queued_word(lexicon, i);
+		numbers[i] = found - 1;
+		words[found - 1].count++;
 	}
+	lexicon->nqueued = 0;
 }
 
 static inline int

@@ -11,8 +11,9 @@
 
 #define LEXICON_INLINE_BYTES 16
 
-/* The most tokens that one call of lexicon_add() takes. */
+/* The most tokens that one call of lexicon_queue() takes, and that can be waiting. */
 #define LEXICON_BATCH 64
+#define LEXICON_MAX_QUEUED (2 * LEXICON_BATCH)
 
 typedef struct LexiconWord
 {
@@ -32,6 +33,10 @@ typedef struct Lexicon
 	uint32 *slots;   /* open addressing; each holds a word's number plus 1, or 0 */
 	uint64 seed;
 	StringInfoData long_words;
+
+	uint32 nqueued;
+	LexiconWord queued[LEXICON_MAX_QUEUED];
+	const char *queued_bytes[LEXICON_MAX_QUEUED];
 } Lexicon;
 
 /* A word's place in the sorted order. */
@@ -48,9 +53,13 @@ typedef struct SortedWord
 extern void lexicon_init(Lexicon *lexicon, uint32 expected_words);
 extern void lexicon_clear(Lexicon *lexicon);
 
-/* Counts each token's word, and stores its number in numbers[i]. */
-extern void lexicon_add(Lexicon *lexicon, int column, const Token *tokens, int ntokens,
-						uint32 *numbers);
+/*
+ * Tokens wait in a queue, so that the cache misses of many overlap even where texts are short.
+ * If lexicon_queue() returns true, lexicon_resolve() must be called while the tokens last.  That
+ * counts the waiting tokens' words, and stores their numbers.
+ */
+extern bool lexicon_queue(Lexicon *lexicon, int column, const Token *tokens, int ntokens);
+extern void lexicon_resolve(Lexicon *lexicon, uint32 *numbers);
 
 /* Sorts by (column, bytes).  "space" has room for twice the words; the result lies within it. */
 extern const SortedWord *lexicon_sort(const Lexicon *lexicon, SortedWord *space);
