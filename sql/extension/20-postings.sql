@@ -1,4 +1,9 @@
 
+CREATE FUNCTION invidx_analyzer(source regclass, body text) RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION invidx_analyzer(regclass, text) IS
+'the analyzer of a column: that of its invidx index, or standard';
+
 -- These read a relation that the planner cannot see, which may be unsafe in parallel mode.  They
 -- start workers of their own where it is not.
 

@@ -1,7 +1,7 @@
 /*
  * postings.c
- *		The functions that invert a source: invidx_build, invidx_counts, invidx_vocabulary,
- *		invidx_tfidf and invidx_export.
+ *		The functions of a source: invidx_build, invidx_counts, invidx_vocabulary, invidx_tfidf,
+ *		invidx_export and invidx_analyzer.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@ SQL_FUNCTION(invidx_counts);
 SQL_FUNCTION(invidx_vocabulary);
 SQL_FUNCTION(invidx_tfidf);
 SQL_FUNCTION(invidx_export);
+SQL_FUNCTION(invidx_analyzer);
 SQL_FUNCTION(invidx_word_query);
 
 /* After "source, body, doc, analyzer": a look-up's two arguments, or the format of an export. */
@@ -302,6 +303,14 @@ Datum
 invidx_export(PG_FUNCTION_ARGS)
 {
 	return return_rows(fcinfo, open_export);
+}
+
+Datum
+invidx_analyzer(PG_FUNCTION_ARGS)
+{
+	const Analyzer *analyzer = source_column_analyzer(PG_GETARG_OID(0), PG_GETARG_DATUM(1));
+
+	PG_RETURN_TEXT_P(cstring_to_text(analyzer_name(analyzer)));
 }
 
 /* _invidx_word_query(analyzer, kind, operands) */
