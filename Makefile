@@ -48,8 +48,11 @@ $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	cat $^ > $@
 
 $(CLIENT_OBJS): override CPPFLAGS += -I$(includedir) -DINVIDX_VERSION='"$(EXTVERSION)"'
+# Debian keeps the static libraries in pkglibdir. Where GNU iconv is installed, its header wins.
+CLIENT_LIBS = -L$(pkglibdir) -lpgcommon -lpgport $(libpq_pgport) \
+	$(if $(wildcard $(libdir)/libiconv.*),-liconv)
 invidx: $(CLIENT_OBJS)
-	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(libpq_pgport) -o $@
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) $(CLIENT_LIBS) -o $@
 
 # Objects compiled for one server, or with sanitizers, must not be linked for another.
 BUILT_FOR = $(includedir_server) $(filter -fsanitize%,$(CFLAGS))

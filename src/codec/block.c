@@ -42,7 +42,7 @@ block_encode(const BlockContents *contents, uint32 first, bool allow_bitset, uin
 	int ndocs = contents->ndocs;
 	uint32 nwords = bitset_words(first, contents->docs[ndocs - 1]);
 	uint8 *next = out + HEADER_BYTES;
-	uint32 values[BLOCK_DOCS];
+	uint32 values[BLOCK_DOCS] = {0};
 	uint32 all = 0;
 
 	if (allow_bitset && nwords <= BLOCK_BITSET_MAX_WORDS)

@@ -21,6 +21,10 @@
 #include "compat.h"
 #include "planner/stream.h"
 
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#endif
+
 #define SCAN_NAME "invidx function"
 
 SQL_FUNCTION(invidx_stream);
