@@ -25,7 +25,7 @@ as_server_user() {
 remove_sandbox() {
 	local pid_file
 
-	trap '' INT TERM HUP
+	trap '' INT TERM HUP PIPE
 	while read -r pid_file; do
 		as_server_user pg_ctl -s -m immediate -D "${pid_file%/*}" stop 2>/dev/null || true
 	done < <(find "$sandbox/run" -name postmaster.pid)
@@ -45,7 +45,7 @@ create_sandbox() {
 	mkdir -m 700 "$sandbox/run"
 	trap remove_sandbox EXIT
 	trap 'exit 130' INT
-	trap 'exit 143' TERM HUP
+	trap 'exit 143' TERM HUP PIPE
 	chmod 755 "$sandbox"
 	((EUID != 0)) || chown nobody "$sandbox/run"
 }
