@@ -22,7 +22,7 @@ CREATE FUNCTION rows_read() RETURNS bigint LANGUAGE sql AS $$
 -- For each condition, in a custom and in a generic plan: the rows that all the sources gave, how
 -- many of those differ from a filtered full build, and whether each query read few rows.
 CREATE FUNCTION compare(conditions text[])
-RETURNS TABLE (condition text, found bigint, wrong bigint, few_read bool) LANGUAGE plpgsql AS $$
+RETURNS TABLE (condition text, compared bigint, wrong bigint, few_read bool) LANGUAGE plpgsql AS $$
 DECLARE
     source text;
     mode text;
@@ -35,7 +35,7 @@ BEGIN
         EXECUTE format('ALTER TABLE pg_temp.%I RENAME TO %I', source, md5(source));
     END LOOP;
     FOREACH condition IN ARRAY conditions LOOP
-        SELECT 0, 0, true INTO found, wrong, few_read;
+        SELECT 0, 0, true INTO compared, wrong, few_read;
         FOR source, mode IN SELECT * FROM sources, unnest('{custom,generic}'::text[]) LOOP
             PERFORM set_config('plan_cache_mode', format('force_%s_plan', mode), true);
             EXECUTE format('PREPARE q (text, text[]) AS SELECT ARRAY(SELECT r::text FROM
@@ -46,8 +46,8 @@ BEGIN
             EXECUTE 'DEALLOCATE q';
             EXECUTE format('SELECT ARRAY(SELECT r::text FROM %I r WHERE %s ORDER BY 1)', md5(source),
                            condition) INTO wanted USING 'rare', '{w2999,rare,NULL,rare}'::text[];
-            SELECT compare.found + cardinality(got), wrong + (got <> wanted)::int
-            INTO compare.found, wrong;
+            SELECT compared + cardinality(got), wrong + (got <> wanted)::int
+            INTO compared, wrong;
         END LOOP;
         RETURN NEXT;
     END LOOP;

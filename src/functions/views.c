@@ -17,11 +17,15 @@
 #include "nodes/makefuncs.h"
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "compat.h"
+#include "planner/stream.h"
 #include "postings/format.h"
 #include "postings/source.h"
 
@@ -57,15 +61,47 @@ qualified(const Views *views, const char *name)
 	return quote_qualified_identifier(get_namespace_name(views->schema), name);
 }
 
-/* Whether the view's rule depends on that column. */
-static bool
-view_reads(Oid view, Oid relid, AttrNumber attnum)
+/* The table that all the expressions are columns of, or InvalidOid. */
+static Oid
+table_of_columns(const Query *query, List *expressions, List **columns)
 {
-	run(psprintf("SELECT FROM pg_catalog.pg_depend d, pg_catalog.pg_rewrite r"
-				 " WHERE (d.classid, d.objid, r.ev_class, d.refclassid, d.refobjid, d.refobjsubid)"
-				 " OPERATOR(pg_catalog.=) (r.tableoid, r.oid, '%u', '%u', '%u', '%d')",
-				 view, RelationRelationId, relid, attnum));
-	return SPI_processed > 0;
+	int varno = 0;
+	ListCell *cell;
+
+	foreach (cell, expressions)
+	{
+		Var *var = lfirst(cell);
+
+		if (!IsA(var, Var) || var->varlevelsup != 0 || (varno != 0 && var->varno != varno))
+			return InvalidOid;
+		varno = var->varno;
+		*columns = lappend_int(*columns, var->varattno);
+	}
+	if (varno < 1 || varno > list_length(query->rtable))
+		return InvalidOid;
+	return rt_fetch(varno, query->rtable)->relid;
+}
+
+/* Whether the query takes its words from the source's text column, or from the view "counts". */
+static bool
+reads_body(const Query *query, const Source *source, Oid counts)
+{
+	ListCell *cell;
+
+	foreach (cell, query->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+		const FuncExpr *words = stream_call(entry);
+		List *columns = NIL;
+
+		if ((entry->rtekind == RTE_RELATION && entry->relid == counts) ||
+			(entry->rtekind == RTE_SUBQUERY && reads_body(entry->subquery, source, counts)))
+			return true;
+		if (words != NULL && table_of_columns(query, pull_var_clause(linitial(words->args), 0),
+											  &columns) == source->relid)
+			return linitial_int(columns) == source->body;
+	}
+	return false;
 }
 
 /* The view of that name that an earlier call made for this column, or InvalidOid if it is free. */
@@ -74,18 +110,20 @@ find_own_view(const Views *views, const char *name, Oid counts)
 {
 	Oid view = get_relname_relid(name, views->schema);
 	const char *comment;
+	Relation relation;
 
 	if (!OidIsValid(view))
 		return InvalidOid;
+	relation = relation_open(view, AccessShareLock);
 	comment = GetComment(view, RelationRelationId, 0);
-	if (get_rel_relkind(view) != RELKIND_VIEW || comment == NULL ||
+	if (relation->rd_rel->relkind != RELKIND_VIEW || comment == NULL ||
 		strncmp(comment, MARK, strlen(MARK)) != 0 ||
-		!(view_reads(view, views->source->relid, views->source->body) ||
-		  view_reads(view, counts, 1)))
+		!reads_body(get_view_query(relation), views->source, counts))
 		ereport(ERROR,
 				(errcode(ERRCODE_DUPLICATE_TABLE), errmsg("relation \"%s\" already exists", name),
 				 errdetail("invidx_create_views did not make it for this column."),
 				 errhint("Pass another prefix.")));
+	relation_close(relation, AccessShareLock);
 	return view;
 }
 
@@ -252,27 +290,6 @@ Datum
 invidx_is_key(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_BOOL(true);
-}
-
-/* The table that all the expressions are columns of, or InvalidOid. */
-static Oid
-table_of_columns(const Query *query, List *expressions, List **columns)
-{
-	int varno = 0;
-	ListCell *cell;
-
-	foreach (cell, expressions)
-	{
-		Var *var = lfirst(cell);
-
-		if (!IsA(var, Var) || var->varlevelsup != 0 || (varno != 0 && var->varno != varno))
-			return InvalidOid;
-		varno = var->varno;
-		*columns = lappend_int(*columns, var->varattno);
-	}
-	if (varno < 1 || varno > list_length(query->rtable))
-		return InvalidOid;
-	return rt_fetch(varno, query->rtable)->relid;
 }
 
 /*
