@@ -3,7 +3,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control
 PG_CONFIG ?= pg_config
 
 # These goals set up whatever they need, so they must work before PostgreSQL is installed.
-SCRIPT_GOALS = test sanitize lint demo example bench dist
+SCRIPT_GOALS = test sanitize lint demo example shards bench dist
 
 ifneq ($(filter-out $(SCRIPT_GOALS),$(or $(MAKECMDGOALS),all)),)
 
@@ -73,7 +73,7 @@ test:
 	@scripts/test $(TESTS)
 sanitize:
 	@scripts/test --sanitize $(TESTS)
-lint demo example bench:
+lint demo example shards bench:
 	@scripts/$@
 dist:
 	git archive --prefix=invidx-$(EXTVERSION)/ --output=invidx-$(EXTVERSION).zip HEAD

@@ -4,8 +4,6 @@
 # shellcheck source=scripts/lib/sandbox.sh
 source "$(dirname "${BASH_SOURCE[0]}")/sandbox.sh"
 
-sql() { PGCLIENTENCODING=UTF8 psql -Xq -v ON_ERROR_STOP=1 "$@"; }
-
 # The column named body, or else the one that holds the most text.
 find_text_column() {
 	sql -At <<'SQL'

@@ -102,15 +102,20 @@ sandbox_install() {
 	export TMPDIR=$sandbox/run
 }
 
-# sandbox_start [SETTING...]: starts a server, and points libpq's environment at it.
-sandbox_start() {
-	local data=$sandbox/run/data
+# start_server NAME PORT [SETTING...]: starts a server, and points libpq's environment at it.
+start_server() {
+	local data=$sandbox/run/$1 log=$sandbox/run/$1.log
 
-	export PGHOST=$sandbox/run PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
+	export PGHOST=$sandbox/run PGPORT=$2 PGUSER=postgres PGDATABASE=postgres
 	as_server_user env LC_ALL=C initdb --no-sync --auth=trust --username=postgres \
 		--encoding=UTF8 --locale=C.UTF-8 "$data" >/dev/null
-	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" "$@" \
+	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" "${@:3}" \
 		>>"$data/postgresql.conf"
-	as_server_user pg_ctl -s -w -D "$data" -l "$sandbox/run/server.log" start ||
-		die "the server did not start: $(cat "$sandbox/run/server.log")"
+	as_server_user pg_ctl -s -w -D "$data" -l "$log" start ||
+		die "the server did not start: $(cat "$log")"
 }
+
+# sandbox_start [SETTING...]: the same, for a script that needs only one.
+sandbox_start() { start_server server 5432 "$@"; }
+
+sql() { PGCLIENTENCODING=UTF8 psql -Xq -v ON_ERROR_STOP=1 "$@"; }

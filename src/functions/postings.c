@@ -14,6 +14,7 @@
 #include "compat.h"
 #include "functions/hadoop.h"
 #include "functions/rows.h"
+#include "planner/bind.h"
 #include "postings/corpus.h"
 
 SQL_FUNCTION(invidx_build);
@@ -308,7 +309,8 @@ invidx_export(PG_FUNCTION_ARGS)
 Datum
 invidx_analyzer(PG_FUNCTION_ARGS)
 {
-	const Analyzer *analyzer = source_column_analyzer(PG_GETARG_OID(0), PG_GETARG_DATUM(1));
+	Oid relid = PG_GETARG_OID(0);
+	const Analyzer *analyzer = column_analyzer(relid, source_column(relid, PG_GETARG_DATUM(1)));
 
 	PG_RETURN_TEXT_P(cstring_to_text(analyzer_name(analyzer)));
 }

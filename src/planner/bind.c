@@ -19,6 +19,7 @@
 #include "planner/agreement.h"
 #include "planner/bind.h"
 #include "planner/context.h"
+#include "planner/shards.h"
 #include "planner/statistics.h"
 
 SQL_FUNCTION(invidx_bind);
@@ -26,6 +27,7 @@ SQL_FUNCTION(invidx_bind_query);
 SQL_FUNCTION(invidx_bind_match);
 SQL_FUNCTION(invidx_bind_score);
 SQL_FUNCTION(invidx_bind_source);
+SQL_FUNCTION(invidx_bind_statistics);
 SQL_FUNCTION(invidx_load);
 
 /* A call on its way to its twin. */
@@ -183,6 +185,17 @@ analyzer_const(const Analyzer *analyzer)
 	return make_varlena_const(TEXTOID, cstring_to_text(analyzer_name(analyzer)));
 }
 
+/* Citus would send the OIDs to its workers, where they mean something else. */
+static Const *
+source_const(const ArrayType *source)
+{
+	if (source_has_table(source, table_is_citus))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a shard of a Citus table does not know the statistics of the others"),
+				errhint("Score with a query from invidx_with_statistics()."));
+	return make_varlena_const(OIDARRAYOID, source);
+}
+
 const QueryValue *
 constant_query(Node *query)
 {
@@ -293,8 +306,8 @@ invidx_bind_score(PG_FUNCTION_ARGS)
 	if ((constant == NULL || query_value_statistics(constant, &ncolumns) == NULL) &&
 		source_columns(source) > 0 &&
 		(constant != NULL || exprType(lsecond(binding.call->args)) == TEXTOID ||
-		 !source_is_foreign(source)))
-		args = lappend(args, make_varlena_const(OIDARRAYOID, source));
+		 !source_has_table(source, table_is_remote)))
+		args = lappend(args, source_const(source));
 	PG_RETURN_POINTER(call_twin(&binding, args));
 }
 
@@ -309,11 +322,26 @@ invidx_bind_source(PG_FUNCTION_ARGS)
 	agreement = find_analyzer(&binding);
 	if (agreement.analyzer == NULL)
 		report_unknown_analyzer(agreement.obstacle, NULL);
-	PG_RETURN_POINTER(call_twin(
-		&binding,
-		list_concat(list_make3(binding.body, analyzer_const(agreement.analyzer),
-							   make_varlena_const(OIDARRAYOID, source_from_trace(&binding.trace))),
-					list_copy_tail(binding.call->args, 1))));
+	PG_RETURN_POINTER(
+		call_twin(&binding, list_concat(list_make3(binding.body, analyzer_const(agreement.analyzer),
+												   source_const(source_from_trace(&binding.trace))),
+										list_copy_tail(binding.call->args, 1))));
+}
+
+/* _invidx_shard_statistics(count(body), query) stays as it is until it reaches the shard. */
+Datum
+invidx_bind_statistics(PG_FUNCTION_ARGS)
+{
+	Binding binding;
+	ArrayType *source;
+
+	if (!begin_binding(&binding, (Node *) PG_GETARG_POINTER(0)))
+		PG_RETURN_POINTER(NULL);
+	source = source_from_trace(&binding.trace);
+	if (source_has_table(source, table_is_remote))
+		PG_RETURN_POINTER(NULL);
+	PG_RETURN_POINTER(make_call(&binding, "_invidx_statistics", binding.call->funcresulttype,
+								list_make2(lsecond(binding.call->args), source_const(source))));
 }
 
 /* Being asked has loaded the library, and so the planner's hooks, in time for this very query. */

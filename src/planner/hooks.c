@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "optimizer/cost.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
@@ -15,6 +16,7 @@
 #include "planner/count.h"
 #include "planner/hooks.h"
 #include "planner/plan.h"
+#include "planner/shards.h"
 
 static get_relation_info_hook_type next_relation_info_hook;
 static set_rel_pathlist_hook_type next_pathlist_hook;
@@ -36,6 +38,8 @@ on_pathlist(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *rte)
 		next_pathlist_hook(root, rel, rti, rte);
 	if (relation_is_scannable(rel, rte) && enable_indexscan)
 		add_scan_paths(root, rel);
+	else if (rte->relkind == RELKIND_FOREIGN_TABLE && !IS_DUMMY_REL(rel))
+		expect_many_remote_matches(root, rel);
 }
 
 static void

@@ -22,6 +22,7 @@
 #include "index/view.h"
 #include "planner/bind.h"
 #include "planner/column.h"
+#include "planner/shards.h"
 #include "planner/statistics.h"
 
 #define OIDS_PER_ORIGIN ((int) (sizeof(Origin) / sizeof(Oid)))
@@ -77,7 +78,7 @@ source_columns(const ArrayType *source)
 }
 
 bool
-source_is_foreign(const ArrayType *source)
+source_has_table(const ArrayType *source, bool (*test)(Oid relid))
 {
 	int norigins;
 	const Origin *origins = source_origins(source, &norigins);
@@ -89,7 +90,7 @@ source_is_foreign(const ArrayType *source)
 		ListCell *cell;
 
 		foreach (cell, origin_tables(&origins[i], table))
-			found |= get_rel_relkind(lfirst_oid(cell)) == RELKIND_FOREIGN_TABLE;
+			found |= test(lfirst_oid(cell));
 		table_close(table, NoLock);
 	}
 	return found;
@@ -112,8 +113,6 @@ report_no_index(Relation table, Node *key, const Analyzer *analyzer, bool is_sta
 
 	if (is_stale)
 		hint = _("The index no longer matches its analyzer. REINDEX it.");
-	else if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
-		hint = _("Embed the statistics of all shards in the query.");
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("there is no invidx index to give statistics for %s of \"%s\"",
 				   describe_key(table, key), RelationGetRelationName(table)),
@@ -184,7 +183,7 @@ add_table_statistics(Relation table, Relation named, Node *key, const Statistics
 	report_no_index(table, key, request->query->analyzer, is_stale);
 }
 
-static Oid
+Oid
 extension_schema(void)
 {
 	return get_func_namespace(
@@ -243,10 +242,13 @@ origin_statistics(const Origin *origin, const StatisticsRequest *request)
 	foreach (cell, origin_tables(origin, named))
 	{
 		Relation table = table_open(lfirst_oid(cell), NoLock);
+		Node *own_key = table == named ? key : key_for_child(key, named, table);
 
 		CHECK_FOR_INTERRUPTS();
-		add_table_statistics(table, named, table == named ? key : key_for_child(key, named, table),
-							 request, sums);
+		if (table_is_remote(lfirst_oid(cell)))
+			add_shard_statistics(table, own_key, request, sums);
+		else
+			add_table_statistics(table, named, own_key, request, sums);
 		table_close(table, NoLock);
 	}
 	if (named->rd_rel->relrowsecurity &&

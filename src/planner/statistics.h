@@ -30,7 +30,7 @@ typedef enum ScoreArgument
 /* Empty unless each element of the traced text is that of one column at a time. */
 extern ArrayType *source_from_trace(const Trace *trace);
 extern int source_columns(const ArrayType *source);
-extern bool source_is_foreign(const ArrayType *source);
+extern bool source_has_table(const ArrayType *source, bool (*test)(Oid relid));
 
 typedef struct StatisticsRequest
 {
@@ -51,6 +51,8 @@ extern Scorer *scorer_for_call(MemoryContext execution, const Datum *arguments,
 							   const StatisticsRequest *request, int *ncolumns);
 
 extern void statistics_add(Statistics *sums, const Statistics *more, const SearchQuery *query);
+
+extern Oid extension_schema(void);
 
 extern void report_no_statistics(void) __attribute__((noreturn));
 

@@ -227,13 +227,13 @@ source_from_arguments(FunctionCallInfo fcinfo)
 	return source_resolve(fcinfo->args[0], fcinfo->args[1], fcinfo->args[2], fcinfo->args[3]);
 }
 
-const Analyzer *
-source_column_analyzer(Oid relid, Datum body)
+AttrNumber
+source_column(Oid relid, Datum body)
 {
 	Relation relation = open_source(relid);
 	Source source;
 
 	resolve_body(&source, relation, body);
 	relation_close(relation, NoLock);
-	return column_analyzer(relid, source.body);
+	return source.body;
 }

@@ -37,8 +37,8 @@ extern Source *source_resolve(NullableDatum relid, NullableDatum body, NullableD
 /* The same, for a function whose arguments start so. */
 extern Source *source_from_arguments(FunctionCallInfo fcinfo);
 
-/* The analyzer of the text column of that name. */
-extern const Analyzer *source_column_analyzer(Oid relid, Datum body);
+/* The text column of that name.  Locks the relation. */
+extern AttrNumber source_column(Oid relid, Datum body);
 
 /* The primary key's columns, or NIL.  Sets "enforced" if it holds for all that SELECT can see. */
 extern List *primary_key_columns(Relation table, bool *enforced);
