@@ -1,0 +1,57 @@
+# invidx export and import.
+use strict;
+use warnings;
+
+use Invidx::Test qw(start_node);
+use IPC::Run;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = start_node('main');
+my $dir = PostgreSQL::Test::Utils::tempdir;
+
+sub sql { return $node->safe_psql('postgres', shift) }
+
+sql('CREATE ROLE ann LOGIN; CREATE SCHEMA ann AUTHORIZATION ann; CREATE DATABASE bare');
+sql('DROP EXTENSION invidx; CREATE SCHEMA "Ext"; CREATE EXTENSION invidx SCHEMA "Ext"');
+sql('GRANT USAGE ON SCHEMA "Ext" TO ann');
+local @ENV{qw(PGPORT PGUSER)} = ($node->port, 'ann');
+
+sql(<<'SQL');
+CREATE TABLE files (name text PRIMARY KEY, body text);
+INSERT INTO files VALUES ('a.txt', 'hello 大資料'), ('b.txt', 'hello hello');
+SQL
+is( (run_command([qw(invidx export files -a whitespace)]))[0],
+	"hello\ta.txt-->1\tb.txt-->2\t\n大資料\ta.txt-->1\t", 'postings');
+is( (run_command([qw(invidx export files -a whitespace -f counts)]))[0],
+	"hello--a.txt\t1\nhello--b.txt\t2\n大資料--a.txt\t1", 'counts');
+
+# Every awkward word in a document of every awkward name, and enough lines for several batches
+sql(<<'SQL');
+INSERT INTO files
+SELECT name, '"quoted" "open x--y x--"y x-- a-->1 \N \. back\slash'
+FROM unnest(ARRAY['', '"', E'tab\t1', E'line\nbreak', E'a-->1\t\r\nb', E'c\t1\nd', 'x-->2', 'x--y',
+                  '-dash', 'in"side', ' space ', '\N']) name;
+INSERT INTO files SELECT 'long', string_agg(md5(i::text), ' ') FROM generate_series(1, 40000) i;
+SQL
+my $digest = q{SELECT count(*), md5(string_agg(c::text, ',' ORDER BY c::text)) FROM};
+my $expected = sql(qq{$digest "Ext".invidx_counts('files', 'body', analyzer => 'whitespace') c});
+
+for my $format (qw(postings counts))
+{
+	mkdir "$dir/$format";
+	append_to_file("$dir/$format/_SUCCESS", 'not a part');
+	IPC::Run::run([ qw(invidx export files -a whitespace -f), $format ],
+		'>', "$dir/$format/part-r-00000");
+	command_ok([ qw(invidx import), $format, "$dir/$format" ], "import $format");
+	is(sql("$digest $format c"), $expected, "a round trip through $format loses nothing");
+}
+
+append_to_file("$dir/bad", "a\tb-->1\t\nno postings here\n");
+command_fails_like([ qw(invidx import bad), "$dir/bad" ], qr/no postings here/, 'a bad line');
+is(sql(q{SELECT to_regclass('bad')}), q{}, 'a failed import leaves no table');
+command_fails_like([ qw(invidx import files), "$dir/counts" ], qr/already exists/, 'replacing');
+command_fails_like([qw(invidx export files -c text)], qr/"text".*body/s, 'an unknown column');
+command_fails_like([qw(invidx export files -d bare)], qr/CREATE EXTENSION/, 'no extension');
+
+done_testing;
