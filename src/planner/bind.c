@@ -58,8 +58,7 @@ named_analyzer(const QueryValue *value)
 	return analyzer;
 }
 
-/* The query, text or invidxquery, with "analyzer" unless it names its own. */
-static QueryValue *
+QueryValue *
 bind_argument(FunctionCallInfo fcinfo, int argument, const Analyzer *analyzer)
 {
 	if (get_fn_expr_argtype(fcinfo->flinfo, argument) == TEXTOID)

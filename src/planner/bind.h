@@ -45,6 +45,9 @@ typedef struct QueryArgument
  */
 extern bool query_argument(FunctionCallInfo fcinfo, QueryArgument *cache);
 
+/* An argument, text or invidxquery, with "analyzer" unless that is NULL or it names its own. */
+extern QueryValue *bind_argument(FunctionCallInfo fcinfo, int argument, const Analyzer *analyzer);
+
 /* The analyzer that the value names.  Raises an error if there is none. */
 extern const Analyzer *named_analyzer(const QueryValue *value);
 

@@ -71,7 +71,7 @@ scan_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 	for (int i = 0; i < plan->nscores; i++)
 		described = lappend(described, describe_operand(scan, &scores[i], ", ", context));
 	if (described != NIL)
-		ExplainPropertyList("Index Scores", described, es);
+		ExplainPropertyList(plan->gives_tally ? "Index Tallies" : "Index Scores", described, es);
 	explain_order(plan, es);
 	if (scan->table_scan != NULL)
 		ExplainPropertyText("Index Unused", "its analyzer is not the query's, or it needs REINDEX",

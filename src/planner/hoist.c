@@ -119,6 +119,8 @@ wrap_scores(Node *node, Hoist *hoist)
 	/* The planner already holds pointers to these, so they are changed in place. */
 	if (IsA(node, WindowFunc))
 		return memcpy(node, expression_tree_mutator(node, wrap_scores, hoist), sizeof(WindowFunc));
+	if (IsA(node, Aggref))
+		return memcpy(node, expression_tree_mutator(node, wrap_scores, hoist), sizeof(Aggref));
 	if (IsA(node, TargetEntry))
 		return memcpy(node, expression_tree_mutator(node, wrap_scores, hoist), sizeof(TargetEntry));
 	return expression_tree_mutator(node, wrap_scores, hoist);

@@ -16,6 +16,8 @@
 #include "planner/column.h"
 #include "planner/matches.h"
 #include "planner/row.h"
+#include "planner/tally.h"
+#include "query/tally.h"
 
 /* How many of the best to ask for: with no LIMIT in sight, at most at first, and next time. */
 #define DEFAULT_WANTED 20
@@ -192,8 +194,12 @@ matches_start(Matches *matches)
 	}
 	matches->searcher = index_answers ? searcher_create(matches->view->segments) : NULL;
 	for (int i = plan->nconditions; i < noperands && !matches->is_empty; i++)
-		if (matches->operands[i].value != NULL)
+		if (matches->operands[i].value != NULL && !plan->gives_tally)
 			make_scorer(matches, i, values);
+	matches->tallies = plan->gives_tally && index_answers && matches->operands->value != NULL
+						   ? tally_reader_create(matches->searcher, matches->operands->target.query,
+												 matches->operands->target.columns[0])
+						   : NULL;
 	matches->is_ranked =
 		plan->order == ORDER_SCORE && matches->operands[plan->nconditions].scorer != NULL;
 	matches->wanted = matches->is_ranked ? first_wanted(plan, values) : 0;
@@ -237,12 +243,35 @@ refill(Matches *matches, int number)
 	MemoryContextSwitchTo(outer);
 }
 
+/* The tally is made in the per-tuple memory context. */
+static bool
+next_tally(Matches *matches, ItemPointer tid)
+{
+	ExprContext *context = matches->owner->ss.ps.ps_ExprContext;
+	const Tally *tally = tally_reader_next(matches->tallies);
+	MemoryContext outer;
+
+	if (tally == NULL)
+		return false;
+	*tid = tally->tid;
+	ResetExprContext(context);
+	outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+	matches->scores[0] = (NullableDatum){
+		tally_datum(tally->length, tally->counts, matches->operands->target.query->nterms),
+		tally->length == LENGTH_NULL};
+	MemoryContextSwitchTo(outer);
+	pgstat_count_index_tuples(matches->index, 1);
+	return true;
+}
+
 bool
 matches_next(Matches *matches, ItemPointer tid)
 {
 	int nscores = matches->plan->nscores;
 	int nstreams = Max(nscores, 1);
 
+	if (matches->tallies != NULL)
+		return next_tally(matches, tid);
 	if (matches->streams == NULL)
 		matches->streams = MemoryContextAllocZero(matches->context, nstreams * sizeof(Stream));
 	for (int i = 0; i < nstreams; i++)
@@ -309,8 +338,13 @@ row_matches(RowMatcher *matcher, const QueryTarget *target, const IndexedRow *ro
 static NullableDatum
 row_score(Matches *matches, BoundOperand *operand, const IndexedRow *row)
 {
+	int first = operand->target.columns[0];
 	double score = 0;
 
+	if (matches->plan->gives_tally && operand->value != NULL && !row->nulls[first])
+		return (NullableDatum){tally_value(operand_matcher(matches, operand), operand->target.query,
+										   row->values[first], row->types[first]),
+							   false};
 	if (operand->scorer == NULL)
 		return (NullableDatum){0, true};
 	for (int i = 0; i < operand->target.ncolumns; i++)

@@ -25,6 +25,7 @@ typedef struct Matches
 	Searcher *searcher; /* NULL if the index cannot answer, and so only rows can */
 	struct BoundOperand *operands;
 	struct Stream *streams; /* one for each score, or one for none; they give the same rows */
+	struct TallyReader *tallies;
 	bool is_ranked;
 	uint64 wanted;
 
@@ -42,6 +43,6 @@ extern Search *matches_search(Matches *matches);
 extern bool matches_next(Matches *matches, ItemPointer tid);
 
 /* Tests and scores a row of the table by analyzing it, in the per-tuple memory context. */
-extern bool matches_recheck(Matches *matches, TupleTableSlot *row);
+extern bool matches_recheck(Matches *matches, TupleTableSlot *slot);
 
 #endif

@@ -54,8 +54,18 @@ is_match_call(Node *node)
 bool
 is_score_call(Node *node)
 {
-	return IsA(node, FuncExpr) && list_length(((FuncExpr *) node)->args) >= SCORE_SOURCE &&
-		   function_is(((FuncExpr *) node)->funcid, invidx_score);
+	FuncExpr *call = (FuncExpr *) node;
+
+	return IsA(node, FuncExpr) &&
+		   (call->funcresulttype == FLOAT8OID
+				? function_is(call->funcid, invidx_score)
+				: call->funcresulttype == INT8ARRAYOID && function_is(call->funcid, invidx_tally));
+}
+
+bool
+is_tally(const Operand *score)
+{
+	return exprType(score->call) == INT8ARRAYOID;
 }
 
 List *
@@ -238,6 +248,18 @@ source_fits(const Operand *score)
 			source_columns(DatumGetArrayTypeP(source->constvalue)) == score->target.ncolumns);
 }
 
+/* Tallies are read for all the rows of one column, and beside nothing else. */
+static bool
+can_supply(PlannerInfo *root, const IndexUse *use, Operand *score)
+{
+	if (contain_var_clause((Node *) list_copy_tail(score->arguments, 1)) ||
+		(use->scores != NIL && is_tally(linitial(use->scores))))
+		return false;
+	if (is_tally(score))
+		return use->conditions == NIL && use->scores == NIL && !score->target.is_array;
+	return source_fits(score) && handle_null_text(root, use, score);
+}
+
 typedef struct ScoreFinder
 {
 	PlannerInfo *root;
@@ -255,8 +277,7 @@ collect_scores(Node *node, ScoreFinder *finder)
 	if (!is_score_call(node))
 		return expression_tree_walker(node, collect_scores, finder);
 	score = make_operand(finder->root, use->index, node, ((FuncExpr *) node)->args);
-	if (score != NULL && !contain_var_clause((Node *) list_copy_tail(score->arguments, 1)) &&
-		source_fits(score) && handle_null_text(finder->root, use, score))
+	if (score != NULL && can_supply(finder->root, use, score))
 		use->scores = lappend(use->scores, score);
 	return false;
 }

@@ -9,7 +9,7 @@
 
 #include "query/search.h"
 
-/* A call of _invidx_match or _invidx_score on columns of the index. */
+/* A call of _invidx_match, _invidx_score or _invidx_tally on columns of the index. */
 typedef struct Operand
 {
 	Node *call;
@@ -24,11 +24,12 @@ typedef struct IndexUse
 	List *conditions;        /* Operands */
 	List *condition_clauses; /* their RestrictInfos */
 	List *filters;           /* the other RestrictInfos */
-	List *scores;            /* distinct Operands */
+	List *scores;            /* distinct Operands; a tally counts as one, and stands alone */
 } IndexUse;
 
 extern bool is_match_call(Node *node);
-extern bool is_score_call(Node *node);
+extern bool is_score_call(Node *node); /* or that of a tally */
+extern bool is_tally(const Operand *score);
 
 /* The relation's invidx indexes.  Unless "all", only those that hold every row it must give. */
 extern List *invidx_indexes(RelOptInfo *rel, bool all);

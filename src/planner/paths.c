@@ -74,7 +74,7 @@ ranking_score(const IndexUse *use, PathKey *key)
 			use,
 			(Node *) (IsA(output, PlaceHolderVar) ? ((PlaceHolderVar *) output)->phexpr : output));
 
-		if (score != NULL && score->nullable == 0 && sorts_by(key, output, rel))
+		if (score != NULL && !is_tally(score) && score->nullable == 0 && sorts_by(key, output, rel))
 			return score;
 	}
 	return NULL;

@@ -57,6 +57,7 @@ describe_scan(PlannerInfo *root, CustomScan *scan, const ScanChoice *choice, con
 	plan->prefilter_rows = choice->prefilter_rows;
 	plan->nconditions = list_length(use->conditions);
 	plan->nscores = list_length(use->scores);
+	plan->gives_tally = use->scores != NIL && is_tally(linitial(use->scores));
 	foreach (cell, operands)
 	{
 		Operand *operand = lfirst(cell);

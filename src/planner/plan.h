@@ -56,6 +56,7 @@ typedef struct ScanPlan
 	double prefilter_rows;
 	int nconditions;
 	int nscores;
+	bool gives_tally;                            /* as its only score */
 	ScanOperand operands[FLEXIBLE_ARRAY_MEMBER]; /* conditions, then scores */
 } ScanPlan;
 

@@ -9,12 +9,15 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "codec/length.h"
 #include "planner/bind.h"
 #include "planner/row.h"
 #include "planner/statistics.h"
+#include "planner/tally.h"
 
 PG_FUNCTION_INFO_V1(invidx_match);
 PG_FUNCTION_INFO_V1(invidx_score);
+PG_FUNCTION_INFO_V1(invidx_tally);
 SQL_FUNCTION(invidx_no_statistics);
 
 typedef struct CallSite
@@ -64,6 +67,22 @@ invidx_match(PG_FUNCTION_ARGS)
 
 	row_matcher_read(site->matcher, PG_GETARG_DATUM(0), site->body_type);
 	PG_RETURN_BOOL(query_node_holds(site->query.query->root, row_matcher_counts(site->matcher)));
+}
+
+Datum
+tally_value(RowMatcher *matcher, const SearchQuery *query, Datum value, Oid type)
+{
+	row_matcher_read(matcher, value, type);
+	return tally_datum(length_encode(row_matcher_length(matcher)), row_matcher_counts(matcher),
+					   query->nterms);
+}
+
+Datum
+invidx_tally(PG_FUNCTION_ARGS)
+{
+	CallSite *site = call_site(fcinfo);
+
+	return tally_value(site->matcher, site->query.query, PG_GETARG_DATUM(0), site->body_type);
 }
 
 static bool

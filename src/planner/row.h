@@ -10,9 +10,12 @@
 #include "query/row.h"
 #include "query/score.h"
 
-/* _invidx_match and _invidx_score, which the planner knows by their addresses. */
+/* _invidx_match, _invidx_score and _invidx_tally, which the planner knows by their addresses. */
 extern PGDLLEXPORT Datum invidx_match(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum invidx_score(PG_FUNCTION_ARGS);
+extern PGDLLEXPORT Datum invidx_tally(PG_FUNCTION_ARGS);
+
+extern Datum tally_value(RowMatcher *matcher, const SearchQuery *query, Datum value, Oid type);
 
 /* Adds the share of one column, which is not NULL, to "score". */
 extern double score_column(RowMatcher *matcher, const Scorer *scorer, double score, int column,

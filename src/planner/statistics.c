@@ -96,6 +96,43 @@ source_has_table(const ArrayType *source, bool (*test)(Oid relid))
 	return found;
 }
 
+static bool
+has_full_index(Relation table, Node *key, const Analyzer *analyzer)
+{
+	bool found = false;
+	ListCell *cell;
+
+	foreach (cell, key_indexes(table, key))
+	{
+		IndexColumn *column = lfirst(cell);
+		Relation index = index_open(column->index, NoLock);
+
+		found |= column->analyzer == analyzer && !column->is_partial && index_is_current(index);
+		index_close(index, NoLock);
+	}
+	return found;
+}
+
+bool
+column_is_fully_indexed(Oid relid, AttrNumber attnum, const Analyzer *analyzer)
+{
+	Relation named = table_open(relid, NoLock);
+	Origin origin = {relid, named->rd_rel->relhassubclass, InvalidOid, attnum};
+	Node *key = origin_key(&origin, named);
+	bool indexed = true;
+	ListCell *cell;
+
+	foreach (cell, origin_tables(&origin, named))
+	{
+		Relation table = table_open(lfirst_oid(cell), NoLock);
+
+		indexed = indexed && has_full_index(table, key_for_child(key, named, table), analyzer);
+		table_close(table, NoLock);
+	}
+	table_close(named, NoLock);
+	return indexed;
+}
+
 void
 report_no_statistics(void)
 {

@@ -27,6 +27,13 @@ typedef enum ScoreArgument
 	SCORE_MAX_ARGUMENTS
 } ScoreArgument;
 
+/* The defaults of invidx_score. */
+#define DEFAULT_K1 1.2
+#define DEFAULT_B 0.75
+
+/* Whether current indexes with that analyzer hold all the rows of a table's column. */
+extern bool column_is_fully_indexed(Oid relid, AttrNumber attnum, const Analyzer *analyzer);
+
 /* Empty unless each element of the traced text is that of one column at a time. */
 extern ArrayType *source_from_trace(const Trace *trace);
 extern int source_columns(const ArrayType *source);

@@ -1,0 +1,27 @@
+/*
+ * tally.h
+ *		Every row of an index with its length and how often each term of a query occurs in it.
+ *
+ * That is all that matching and BM25 need to know of a text, and the tallies of rows add up.
+ */
+#ifndef INVIDX_TALLY_H
+#define INVIDX_TALLY_H
+
+#include "query/search.h"
+
+typedef struct Tally
+{
+	ItemPointerData tid;
+	uint16 length;  /* as length_encode() gives it, or LENGTH_NULL */
+	uint64 *counts; /* by term */
+} Tally;
+
+/* It leaves no page pinned, and lives in the current memory context. */
+typedef struct TallyReader TallyReader;
+
+extern TallyReader *tally_reader_create(Searcher *searcher, const SearchQuery *query, int column);
+
+/* The next row that is not marked dead, valid until the next call; NULL at the end. */
+extern const Tally *tally_reader_next(TallyReader *reader);
+
+#endif
