@@ -30,6 +30,16 @@ set_claim(Relation index, bool claimed)
 	meta_update_finish(&update);
 }
 
+/* Freeing a large segment takes long, so inserts get the flush lock first. */
+static void
+end_flush_and_reclaim(Relation index)
+{
+	List *unused = retired_unlist(index, PG_UINT64_MAX);
+
+	flush_end(index);
+	pages_free(index, unused, true);
+}
+
 void
 compaction_claim(Compaction *compaction)
 {
@@ -39,7 +49,7 @@ compaction_claim(Compaction *compaction)
 	flush_buffer(index);
 	set_claim(index, true);
 	meta_read(index, &compaction->meta);
-	flush_end(index);
+	end_flush_and_reclaim(index);
 	pause_at("claimed");
 }
 
@@ -85,8 +95,7 @@ compaction_publish(Compaction *compaction, const DirectoryChange *change)
 	pause_at("compaction-written");
 	(void) flush_begin(compaction->index, true);
 	directory_change(compaction->index, change);
-	retired_reclaim(compaction->index);
-	flush_end(compaction->index);
+	end_flush_and_reclaim(compaction->index);
 }
 
 void

@@ -12,9 +12,13 @@
 #include "index/flush.h"
 #include "index/locks.h"
 #include "index/merge.h"
+#include "index/options.h"
 #include "index/pages.h"
 #include "index/retire.h"
 #include "index/survey.h"
+
+/* An insert frees a little more than it can retire.  The rest waits for VACUUM. */
+#define FREED_PER_FLUSH (2 * (uint64) Max(insert_merge_blocks, 1024))
 
 bool
 flush_begin(Relation index, bool wait)
@@ -41,7 +45,7 @@ flush_begin(Relation index, bool wait)
 
 	if (littered)
 		survey_sweep(index, survey_take(index));
-	retired_reclaim(index);
+	pages_free(index, retired_unlist(index, FREED_PER_FLUSH), false);
 	return true;
 }
 
@@ -115,21 +119,21 @@ static void
 make_room(Relation index)
 {
 	while (merge_planned(index, plan_urgent_merge))
-		retired_reclaim(index);
+		pages_free(index, retired_unlist(index, PG_UINT64_MAX), false);
 }
 
 static void
 flush_sealed(Relation index, Chain sealed)
 {
 	StringInfoData bytes;
-	BlockNumber *blocks;
+	OwnedPages pages = {.owner = sealed.id, .nblocks = sealed.npages};
 	SegmentBuilder *builder;
 	SegmentEntry entry = {0};
 	RowSink sink;
 
 	if (sealed.npages == 0)
 		return;
-	blocks = chain_read(index, &sealed, PAGE_BUFFER, &bytes);
+	pages.blocks = chain_read(index, &sealed, PAGE_BUFFER, &bytes);
 	builder = segment_builder_begin(index);
 	sink = builder_sink(builder);
 	entry.ndocs = rows_decode(index, &bytes, &sink);
@@ -139,7 +143,7 @@ flush_sealed(Relation index, Chain sealed)
 	directory_change(index, &(DirectoryChange){.added = &entry, .empties_sealed = true});
 
 	/* Readers copy these pages under a lock and check their owner, so they need no retiring. */
-	pages_free(index, sealed.id, blocks, sealed.npages);
+	pages_free(index, list_make1(&pages), false);
 	pfree(bytes.data);
 }
 

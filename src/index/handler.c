@@ -10,6 +10,7 @@
 #include "catalog/pg_opclass.h"
 #include "catalog/pg_type.h"
 #include "commands/vacuum.h"
+#include "utils/builtins.h"
 #include "utils/catcache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
@@ -19,11 +20,27 @@
 #include "index/build.h"
 #include "index/meta.h"
 #include "index/options.h"
+#include "index/store.h"
 #include "index/view.h"
+
+static bool
+can_tokenize(Oid type)
+{
+	return type == TEXTOID || type == TEXTARRAYOID || type == JSONBOID;
+}
 
 static IndexBuildResult *
 invidx_build_index(Relation heap, Relation index, IndexInfo *info)
 {
+	/* Nothing calls amvalidate before an operator class is used. */
+	for (int column = 0; column < IndexRelationGetNumberOfKeyAttributes(index); column++)
+	{
+		if (!can_tokenize(index_column_type(index, column)))
+			ereport(ERROR, (errcode(ERRCODE_DATATYPE_MISMATCH),
+							errmsg("invidx cannot index type %s",
+								   format_type_be(index_column_type(index, column))),
+							errhint("It takes text, varchar, text[] and jsonb.")));
+	}
 	notice_other_analyzer(heap, index);
 	meta_create(index, MAIN_FORKNUM);
 	return index_build_segments(heap, index, info);
@@ -78,8 +95,7 @@ invidx_validate(Oid class_oid)
 		elog(ERROR, "cache lookup failed for operator class %u", class_oid);
 	class = (Form_pg_opclass) GETSTRUCT(tuple);
 	valid = validate_operators(class);
-	if (class->opcintype != TEXTOID && class->opcintype != TEXTARRAYOID &&
-		class->opcintype != JSONBOID)
+	if (!can_tokenize(class->opcintype))
 		valid = reject_class(class, "is for a type other than text, text[] and jsonb");
 	ReleaseSysCache(tuple);
 	return valid;

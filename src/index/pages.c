@@ -9,12 +9,14 @@
 #include "postgres.h"
 
 #include "access/generic_xlog.h"
+#include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "storage/freespace.h"
 #include "storage/indexfsm.h"
 #include "storage/lmgr.h"
 
+#include "compat.h"
 #include "index/locks.h"
 #include "index/meta.h"
 #include "index/pages.h"
@@ -124,24 +126,37 @@ page_free(Relation index, Buffer buffer)
 	RecordFreeIndexPage(index, block);
 }
 
-void
-pages_free(Relation index, uint64 owner, const BlockNumber *blocks, uint32 nblocks)
+static void
+free_owned_pages(Relation index, const OwnedPages *pages, bool throttled)
 {
 	BlockNumber first = MaxBlockNumber;
 	BlockNumber last = 0;
 
-	for (uint32 i = 0; i < nblocks; i++)
+	for (uint32 i = 0; i < pages->nblocks; i++)
 	{
-		Buffer buffer = page_lock(index, blocks[i], BUFFER_LOCK_EXCLUSIVE);
+		Buffer buffer = page_lock(index, pages->blocks[i], BUFFER_LOCK_EXCLUSIVE);
 
-		if (page_trailer(BufferGetPage(buffer))->owner != owner)
-			report_foreign_page(index, blocks[i]);
-		page_free(index, buffer);
-		first = Min(first, blocks[i]);
-		last = Max(last, blocks[i]);
+		/* A sweep may have come first. */
+		if (page_trailer(BufferGetPage(buffer))->owner == pages->owner)
+			page_free(index, buffer);
+		else
+			UnlockReleaseBuffer(buffer);
+		first = Min(first, pages->blocks[i]);
+		last = Max(last, pages->blocks[i]);
 
 		pause_at("page-freed");
 		CHECK_FOR_INTERRUPTS();
+		if (throttled)
+			vacuum_nap_if_due();
 	}
 	FreeSpaceMapVacuumRange(index, first, last + 1);
+}
+
+void
+pages_free(Relation index, List *owners, bool throttled)
+{
+	ListCell *cell;
+
+	foreach (cell, owners)
+		free_owned_pages(index, lfirst(cell), throttled);
 }

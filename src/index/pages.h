@@ -17,7 +17,17 @@ extern Buffer page_allocate_lowest(Relation index, void *arg);
 /* Frees an exclusively locked page, if it is not free yet, and releases it. */
 extern void page_free(Relation index, Buffer buffer);
 
-/* Frees pages of one owner.  Nothing may lead to them any more. */
-extern void pages_free(Relation index, uint64 owner, const BlockNumber *blocks, uint32 nblocks);
+typedef struct OwnedPages
+{
+	uint64 owner;
+	const BlockNumber *blocks;
+	uint32 nblocks;
+} OwnedPages;
+
+/*
+ * Frees a list of OwnedPages, which nothing may lead to any more.  A caller that does not hold the
+ * flush lock says "throttled", to sleep as VACUUM's cost limit demands.
+ */
+extern void pages_free(Relation index, List *owners, bool throttled);
 
 #endif

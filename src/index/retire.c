@@ -178,31 +178,47 @@ replace_list(Relation index, const RetiredBlob *retired, int nretired)
 	meta_update_finish(&update);
 }
 
-void
-retired_reclaim(Relation index)
+static OwnedPages *
+owned_pages(uint64 owner, BlockNumber *blocks, uint32 nblocks)
+{
+	OwnedPages *pages = palloc(sizeof(OwnedPages));
+
+	*pages = (OwnedPages){owner, blocks, nblocks};
+	return pages;
+}
+
+List *
+retired_unlist(Relation index, uint64 max_pages)
 {
 	Metapage meta;
 	BlockNumber *list_blocks;
 	RetiredBlob *retired;
 	int nretired;
 	int nunused;
+	int nkept = 0;
+	List *unlisted = NIL;
 
 	meta_read(index, &meta);
 	if (meta.retired.npages == 0)
-		return;
+		return NIL;
 	retired = retired_read(index, &meta.retired, &nretired, &list_blocks);
 	nunused = count_unused(index, retired, nretired);
-	if (nunused == 0)
-		return;
-
-	/* Unlist first.  A failure then leaves pages for a sweep, and never a list of reused pages. */
-	replace_list(index, retired + nunused, nretired - nunused);
-	pause_at("blobs-unlisted");
-	pages_free(index, meta.retired.id, list_blocks, meta.retired.npages);
-	for (int i = 0; i < nunused; i++)
+	for (int i = 0; i < nretired; i++)
 	{
 		BlobRef blob = retired[i].blob;
 
-		pages_free(index, blob.id, blob_list_pages(index, blob), blob.npages);
+		if (i >= nunused || blob.npages > max_pages)
+		{
+			retired[nkept++] = retired[i];
+			continue;
+		}
+		unlisted =
+			lappend(unlisted, owned_pages(blob.id, blob_list_pages(index, blob), blob.npages));
+		max_pages -= blob.npages;
 	}
+	if (unlisted == NIL)
+		return NIL;
+	replace_list(index, retired, nkept);
+	pause_at("blobs-unlisted");
+	return lappend(unlisted, owned_pages(meta.retired.id, list_blocks, meta.retired.npages));
 }

@@ -22,8 +22,12 @@ extern void retire_blobs(Relation index, MetaUpdate *update, const BlobRef *blob
 extern RetiredBlob *retired_read(Relation index, const Chain *list, int *nblobs,
 								 BlockNumber **blocks);
 
-/* Frees the retired blobs that no reader can be using. */
-extern void retired_reclaim(Relation index);
+/*
+ * Takes blobs that no reader can be using off the list, up to "max_pages" in all, and returns their
+ * OwnedPages for the caller to free.  A failure between the two steps leaves pages for a sweep, and
+ * never a list of reused pages.
+ */
+extern List *retired_unlist(Relation index, uint64 max_pages);
 
 /* Waits a moment for the transactions that are using the index now. */
 extern void wait_for_readers(Relation index);

@@ -1,0 +1,110 @@
+# VACUUM, flushes, merges and readers against each other.
+#
+# "gate" holds advisory locks, at which a session stops whose invidx.debug_pause_at names one. The
+# row "apple" is dead from the start; once VACUUM has freed its slot, "pear" takes it.
+
+setup
+{
+	CREATE TABLE fruit (body text) WITH (autovacuum_enabled = off, vacuum_truncate = off);
+	CREATE INDEX fruit_index ON fruit USING invidx (body);
+	CREATE FUNCTION add_figs(n int) RETURNS void LANGUAGE sql SET invidx.buffer_size = 1
+		AS $$ INSERT INTO fruit SELECT 'fig' FROM generate_series(1, n) $$;
+	CREATE FUNCTION bitmap_count(word text) RETURNS bigint LANGUAGE sql SET enable_indexscan = off
+		AS $$ SELECT count(*) FROM fruit WHERE body @@@ word $$;
+	INSERT INTO fruit VALUES ('apple');
+	INSERT INTO fruit SELECT 'plum' FROM generate_series(1, 20);
+	DELETE FROM fruit WHERE body = 'apple';
+}
+
+teardown
+{
+	DROP TABLE fruit;
+	DROP FUNCTION add_figs, bitmap_count;
+}
+
+session gate
+setup
+{
+	SET enable_seqscan = off;
+	DO $$ BEGIN
+		PERFORM pg_advisory_lock(hashtext(step))
+		FROM unnest(ARRAY['sealed', 'blob-written', 'claimed', 'compaction-written', 'surveyed',
+			'directory-read', 'page-freed']) step;
+	END $$;
+}
+step open		{ DO $$ BEGIN PERFORM pg_advisory_unlock_all(); END $$; }
+step add_pear	{ INSERT INTO fruit VALUES ('pear'); }
+step verify
+{
+	SELECT word, bitmap_count(word), (SELECT count(*) FROM fruit WHERE body @@@ word),
+		cardinality(ARRAY(SELECT 1 FROM fruit WHERE body @@@ word
+			ORDER BY invidx_score(body, word) DESC LIMIT 99)) AS ranked
+	FROM unnest(ARRAY['apple', 'fig', 'pear', 'plum']) word, invidx_check('fruit_index');
+}
+
+session writer
+setup { RESET invidx.debug_pause_at; RESET lock_timeout; }
+step w_stop_sealed	{ SET invidx.debug_pause_at = 'sealed'; }
+step w_stop_written	{ SET invidx.debug_pause_at = 'blob-written'; }
+step w_flush		{ SELECT add_figs(1); }
+step w_flush_many	{ SELECT add_figs(12); }
+step w_buffer		{ INSERT INTO fruit SELECT repeat('fig ', 3000) FROM generate_series(1, 3); }
+step w_fail_flush
+{
+	DO $$ BEGIN
+		SET LOCAL invidx.debug_pause_at = 'blob-written';
+		SET LOCAL lock_timeout = 1;
+		PERFORM add_figs(1);
+	EXCEPTION WHEN lock_not_available THEN
+		RAISE NOTICE 'the flush failed';
+	END $$;
+}
+
+session merger
+setup { RESET invidx.debug_pause_at; }
+step m_stop_written		{ SET invidx.debug_pause_at = 'compaction-written'; }
+step m_stop_surveyed	{ SET invidx.debug_pause_at = 'surveyed'; }
+step m_stop_freed		{ SET invidx.debug_pause_at = 'page-freed'; }
+step m_merge			{ SELECT invidx_merge('fruit_index'); }
+
+session vacuum
+setup { RESET invidx.debug_pause_at; }
+step v_stop_claimed	{ SET invidx.debug_pause_at = 'claimed'; }
+step v_vacuum		{ VACUUM fruit; }
+
+session reader
+setup { RESET invidx.debug_pause_at; SET enable_seqscan = off; }
+step r_stop		{ SET invidx.debug_pause_at = 'directory-read'; }
+step r_search	{ SELECT count(body) FROM fruit WHERE body @@@ 'plum OR apple'; }
+step r_count	{ SELECT count(*) FROM fruit WHERE body @@@ 'plum OR apple'; }
+
+# VACUUM reaches a row in the buffer.
+permutation v_vacuum open add_pear verify
+
+# VACUUM waits for a flush that is copying the dead row. Readers and inserts do not.
+permutation w_stop_written w_flush r_search v_vacuum open add_pear verify
+permutation w_stop_sealed w_flush add_pear r_search open verify
+
+# The same for a merge, during which inserts go on flushing and merging.
+permutation w_flush w_flush m_stop_written m_merge r_search w_flush_many v_vacuum open add_pear verify
+
+# Inserts do not merge the segments that VACUUM is marking.
+permutation w_flush v_stop_claimed v_vacuum w_flush_many open add_pear verify
+
+# A reader whose buffer pages are flushed and reused starts again.
+permutation r_stop r_search w_flush w_buffer open verify
+
+# A reader's segments are not reused under it.
+permutation w_flush w_flush r_stop r_search m_merge w_flush_many open verify
+
+# A count does not trust the visibility map once VACUUM has come between.
+permutation w_flush r_stop r_count v_vacuum open verify
+
+# A sweep spares the pages that were taken since its survey.
+permutation w_flush_many m_stop_surveyed m_merge w_flush w_buffer open verify
+
+# The sweep after a failed flush spares a merge's unpublished pages.
+permutation w_flush w_flush m_stop_written m_merge w_fail_flush w_flush_many open verify
+
+# Inserts go on while a merge frees its inputs, and a sweep may free and reuse them first.
+permutation w_flush w_flush m_stop_freed m_merge w_fail_flush w_flush_many open verify
