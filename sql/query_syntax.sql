@@ -1,0 +1,76 @@
+-- What a query means, and its type.
+\pset format unaligned
+\pset tuples_only on
+
+-- Text that people expect to find, or not.
+SELECT body, query, body @@@ invidx_query(query, analyzer => analyzer) AS matches
+FROM (VALUES
+    ('see www.sample.org/a/chart.png', 'standard', '{sample, chart.png}'::text[], '{chart.org}'::text[]),
+    ('mail ann@sample.org', 'standard', '{sample, ann@sample.org}', '{}'),
+    ('from 192.168.4.79', 'standard', '{192.168.4.79}', '{192.168.79.4}'),
+    ('host europe-dev-west', 'standard', '{dev-west}', '{west-dev}'),
+    ('order 1234-5678', 'standard', '{1234-5678}', '{}'),
+    ('learning C++', 'standard', '{c++}', '{c#}'),
+    ('Große Straße campaña Işık １０', 'standard', '{strasse, campana, ışık, 10}', '{}'),
+    ('我喜欢水果', 'standard', '{果, 水果, 欢水, 我}', '{果水}'),
+    ('水果，汁 3月份', 'standard', '{3月, 汁}', '{水果汁, 果汁}'),
+    ('繁體中文', 'standard, simplified', '{繁体}', '{}'),
+    ('酒店的早餐很好', 'chinese', '{酒店早餐}', '{\"酒店早餐\"}'),
+    ('exit code -12 from build --verbose', 'standard', '{code -12, build --verbose}', '{code -build}'),
+    ('at Dispatcher.read(Dispatcher.java:43)', 'standard', '{at Dispatcher.read(Dispatcher.java:43)}', '{}'),
+    ('ripe 🍐', 'standard', '{🍐}', '{ripe -🍐}'),
+    (repeat('0123abcd', 8), 'standard', ARRAY[repeat('0123abcd', 8)], ARRAY[repeat('0123abcd', 5)]),
+    ('[code]x[/code] <p>if a < b</p>', 'standard, html, bbcode', '{x, b}', '{code, p}'),
+    ('running theories of mind', 'english, stopwords',
+        '{runs, running*, the*, runing~, \"theory in mind\", mind -the}', '{\"theory mind\", of}'),
+    ('call obj.getUserName now', 'camel',
+        '{user, getusername, GETUSERNAME, getUsername, userName, get_user_name, obj.getusername, getusern*}',
+        '{nameUser, getuser}'),
+    ('getusername', 'camel', '{getUserName, getUser*}', '{user}'),
+    ('Hello x--y', 'whitespace', '{(Hello), \"Hello x--y\", x-*}', '{hello, x}')
+) cases (body, analyzer, found, not_found), unnest(found || not_found) query
+WHERE body @@@ invidx_query(query, analyzer => analyzer) <> (query = ANY (found));
+
+CREATE TEMP TABLE docs (id serial, body text);
+INSERT INTO docs (body) VALUES ('a b'), ('b a'), ('a c'), ('c'), ('cat or cut'), ('酒店早餐'), ('早餐'), (''), (NULL),
+    ('my dataframe join'), ('my data frame join'), ('frame data');
+CREATE FUNCTION pg_temp.hits(query invidxquery) RETURNS int[] LANGUAGE sql
+AS $$ SELECT ARRAY(SELECT id FROM docs WHERE body @@@ query ORDER BY id) $$;
+
+SELECT query, pg_temp.hits(invidx_query(query)) AS "all", pg_temp.hits(invidx_query(query, 'any')) AS "any",
+    pg_temp.hits(invidx_query(query, 'phrase')) AS phrase, pg_temp.hits(invidx_query(query, operators => false)) AS plain
+FROM unnest(ARRAY[
+    'a b', '"a b"', '“b a', 'a-b', 'a b OR c', 'a AND b c', '(a b) OR c', 'cat or cut', 'a -b', 'a NOT b', '-a', 'NOT NOT a',
+    'a -"a b"', 'a -(b OR c)', 'c OR -a', 'a --b', 'c*', '"a c*"', '"cat o"*', 'c*t', 'cta~', 'ct~', '酒店早餐', '早餐 -店早餐',
+    '餐*', 'OR', 'a OR', 'AND a NOT', '((a) b', 'a) b', '(a(x) OR c)', '', '"" () * ~ -']) query;
+
+SELECT query, pg_temp.hits(invidx_query(query, synonyms => '[["dataframe", "data frame"], ["b", "C", ""]]'))
+FROM unnest(ARRAY['dataframe', 'data frame', '"data frame"', '"my dataframe join"', '"my data frame join"', 'data',
+    'join -dataframe', '"a b"', 'a c']) query;
+
+-- A phrase never crosses from one element to the next, even over a stop word.
+SELECT ARRAY['cats', NULL, 'dogs'] @@@ query, '{"cats": ["cats", 1, "dogs"], "key": 2}'::jsonb @@@ query
+FROM unnest(ARRAY['cats dogs', '"cats dogs"', '"cats and dogs"', 'key OR 2']) typed,
+    invidx_query(typed, analyzer => 'english, stopwords') query;
+
+-- The type
+CREATE TEMP TABLE saved (query invidxquery);
+INSERT INTO saved VALUES ('a "b'), (invidx_query('a\"b', 'any', false, 'html,english', '[["a", "b"]]')),
+    (invidx_query('{"invidx_query": 1')), ('{"invidx_query": "a b", "only_term": 1, "statistics": [[9, 20, 3, 4]]}'),
+    (invidx_query('a', NULL, NULL)), (invidx_query(NULL));
+SELECT query, query::text::invidxquery::text = query::text, pg_temp.hits(query) FROM saved;
+SELECT _invidx_query_send('a b');
+SELECT invidx_query('a', 'most');
+SELECT invidx_query('a', synonyms => '["a", "b"]');
+SELECT '{"invidx_query": "a", "colour": 1}'::invidxquery;
+SELECT '{"invidx_query": "a", "statistics": [[1, 1]]}'::invidxquery;
+SELECT '{"invidx_query": "a", "only_term": 1}'::invidxquery;
+
+-- At each limit, then past it.
+SELECT pg_temp.hits(invidx_query(query)) FROM unnest(ARRAY[
+    rpad('c', 65536), repeat('c ', 4096), repeat('(', 64) || 'c', repeat('NOT ', 16000) || 'c']) query;
+SELECT invidx_query(rpad('c', 65537));
+SELECT invidx_query(repeat('c ', 4097));
+SELECT invidx_query(repeat('(', 65));
+SELECT invidx_query(repeat('a ', 40), 'phrase', synonyms => '[["a", "b c"]]');
+DROP TABLE docs, saved;
