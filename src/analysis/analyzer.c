@@ -212,6 +212,12 @@ analyzer_splits_names(const Analyzer *analyzer)
 	return (analyzer->options & OPTION_CAMEL) != 0;
 }
 
+bool
+analyzer_has_stemmer(const Analyzer *analyzer)
+{
+	return analyzer->language != NULL && language_has_stemmer(analyzer->language);
+}
+
 WordKind
 analyzer_word_kind(const Analyzer *analyzer, const char *word, uint32 length)
 {

@@ -72,6 +72,15 @@ extern uint64 analyzer_fingerprint(const Analyzer *analyzer);
 /* Whether the analyzer gives the whole of a split name as a hidden word. */
 extern bool analyzer_splits_names(const Analyzer *analyzer);
 
+extern bool analyzer_has_stemmer(const Analyzer *analyzer);
+
+/*
+ * Writes what the analyzer makes of a word as it is spelled, and returns the length: 0 for a stop
+ * word.  The word is a token's, or else in a buffer of the same size as "stem".
+ */
+#define STEM_BUFFER_BYTES (TOKEN_MAX_BYTES + 32)
+extern uint32 analyzer_stem(const Analyzer *analyzer, const char *word, uint32 length, char *stem);
+
 /* How the text that a word came from is cut into words. */
 typedef enum WordKind
 {

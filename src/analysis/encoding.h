@@ -41,6 +41,17 @@ extern bool server_can_hold(UChar32 c);
 /* The character at *offset, which is below "length" and moves past it. */
 extern UChar32 server_next_char(const char *string, uint32 *offset, uint32 length);
 
+/* A stray continuation byte counts as nothing. */
+static inline uint32
+utf8_count_chars(const char *string, uint32 length)
+{
+	uint32 count = length;
+
+	for (uint32 i = 0; i < length; i++)
+		count -= U8_IS_TRAIL(string[i]);
+	return count;
+}
+
 static inline UChar32
 utf8_next_char(const char *string, uint32 *offset, uint32 length)
 {

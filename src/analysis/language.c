@@ -98,6 +98,12 @@ language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words)
 	return language;
 }
 
+bool
+language_has_stemmer(const Language *language)
+{
+	return language->lexize != NULL;
+}
+
 /* The server takes new stemmers only in a major release. */
 uint64
 language_fingerprint(const Language *language)

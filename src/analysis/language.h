@@ -22,6 +22,8 @@ typedef struct Language Language;
  */
 extern Language *language_open(const char *name, const Analyzer *analyzer, bool drops_stop_words);
 
+extern bool language_has_stemmer(const Language *language);
+
 /* Changes whenever a stem or a stop word could. */
 extern uint64 language_fingerprint(const Language *language);
 

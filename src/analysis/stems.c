@@ -169,6 +169,18 @@ grow_if_crowded(StemTable *table, int width)
 		allocate_table(table, width, table->bits + 2);
 }
 
+uint32
+analyzer_stem(const Analyzer *analyzer, const char *word, uint32 length, char *stem)
+{
+	if (analyzer->language == NULL)
+	{
+		memcpy(stem, word, length);
+		return length;
+	}
+	grow_if_crowded(&analyzer->stems->short_words, SHORT_WIDTH);
+	return stem_slowly(analyzer, &(Token){word, length}, stem);
+}
+
 /* A short word's key and slot, found ahead of time so that the slot can be prefetched. */
 typedef struct Probe
 {

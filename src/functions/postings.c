@@ -310,7 +310,8 @@ Datum
 invidx_analyzer(PG_FUNCTION_ARGS)
 {
 	Oid relid = PG_GETARG_OID(0);
-	const Analyzer *analyzer = column_analyzer(relid, source_column(relid, PG_GETARG_DATUM(1)));
+	const Analyzer *analyzer =
+		column_analyzer(relid, source_column(relid, PG_GETARG_DATUM(1))->body);
 
 	PG_RETURN_TEXT_P(cstring_to_text(analyzer_name(analyzer)));
 }

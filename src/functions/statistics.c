@@ -40,7 +40,7 @@ trace_columns(Oid relid, const Datum *names, const bool *nulls, int ncolumns)
 
 		if (nulls[i])
 			report_null_argument("body");
-		one = trace_column(relid, source_column(relid, names[i]));
+		one = trace_column(relid, source_column(relid, names[i])->body);
 		foreach (cell, one.origins)
 			((Origin *) lfirst(cell))->element = i;
 		all.origins = list_concat(all.origins, one.origins);
@@ -69,7 +69,8 @@ invidx_with_statistics(PG_FUNCTION_ARGS)
 				errmsg("argument \"body\" must name from 1 to %d columns", INDEX_MAX_KEYS));
 	trace = trace_columns(relid, names, nulls, ncolumns);
 	if (query_value_analyzer(value) == NULL)
-		value = query_value_bind(value, column_analyzer(relid, source_column(relid, names[0])));
+		value =
+			query_value_bind(value, column_analyzer(relid, source_column(relid, names[0])->body));
 	PG_RETURN_POINTER(add_statistics(value, source_from_trace(&trace)));
 }
 

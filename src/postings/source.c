@@ -199,20 +199,29 @@ open_source(Oid relid)
 	return relation;
 }
 
+static Source *
+resolve_column(Relation relation, Datum body)
+{
+	Source *source = palloc0(sizeof(Source));
+
+	source->relid = RelationGetRelid(relation);
+	source->from_sql = psprintf(
+		"%s t", quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
+										   RelationGetRelationName(relation)));
+	resolve_body(source, relation, body);
+	return source;
+}
+
 Source *
 source_resolve(NullableDatum relid, NullableDatum body, NullableDatum doc, NullableDatum analyzer)
 {
-	Source *source = palloc0(sizeof(Source));
+	Source *source;
 	Relation relation;
 
 	if (relid.isnull || body.isnull)
 		report_null_argument(relid.isnull ? "source" : "body");
-	source->relid = DatumGetObjectId(relid.value);
-	relation = open_source(source->relid);
-	source->from_sql = psprintf(
-		"%s t", quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
-										   RelationGetRelationName(relation)));
-	resolve_body(source, relation, body.value);
+	relation = open_source(DatumGetObjectId(relid.value));
+	source = resolve_column(relation, body.value);
 	resolve_doc(source, relation, doc);
 	relation_close(relation, NoLock);
 
@@ -227,13 +236,12 @@ source_from_arguments(FunctionCallInfo fcinfo)
 	return source_resolve(fcinfo->args[0], fcinfo->args[1], fcinfo->args[2], fcinfo->args[3]);
 }
 
-AttrNumber
+Source *
 source_column(Oid relid, Datum body)
 {
 	Relation relation = open_source(relid);
-	Source source;
+	Source *source = resolve_column(relation, body);
 
-	resolve_body(&source, relation, body);
 	relation_close(relation, NoLock);
-	return source.body;
+	return source;
 }

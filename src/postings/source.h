@@ -37,8 +37,8 @@ extern Source *source_resolve(NullableDatum relid, NullableDatum body, NullableD
 /* The same, for a function whose arguments start so. */
 extern Source *source_from_arguments(FunctionCallInfo fcinfo);
 
-/* The text column of that name.  Locks the relation. */
-extern AttrNumber source_column(Oid relid, Datum body);
+/* Just the text column of that name, with no doc and no analyzer.  Locks the relation. */
+extern Source *source_column(Oid relid, Datum body);
 
 /* The primary key's columns, or NIL.  Sets "enforced" if it holds for all that SELECT can see. */
 extern List *primary_key_columns(Relation table, bool *enforced);

@@ -20,17 +20,11 @@ typedef struct Place
 	uint32 chars; /* before it */
 } Place;
 
-/* UTF-8 is read so in SQL_ASCII too, where a stray continuation byte thus counts as nothing. */
 static uint32
 count_chars(const char *string, uint32 length)
 {
-	uint32 count = length;
-
-	if (!server_is_utf8())
-		return pg_mbstrlen_with_len(string, (int) length);
-	for (uint32 i = 0; i < length; i++)
-		count -= U8_IS_TRAIL(string[i]);
-	return count;
+	return server_is_utf8() ? utf8_count_chars(string, length)
+							: pg_mbstrlen_with_len(string, (int) length);
 }
 
 static uint32

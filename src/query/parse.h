@@ -39,7 +39,8 @@ extern SearchQuery *query_parse(const TypedQuery *source);
 /* Raises the same errors, but parses only if the query is long enough to be in doubt. */
 extern void query_check(const TypedQuery *source);
 
-/* The text of a MATCH_EXACT query for these words and prefixes; past a limit, for every row. */
+/* The text of a MATCH_EXACT query for words, prefixes and typos; past a limit, for every row. */
+#define SPELLED_TERM_OVERHEAD 2
 extern char *query_spell_terms(const QueryTerm *terms, int nterms);
 
 #endif

@@ -4,21 +4,9 @@
  */
 #include "postgres.h"
 
+#include "analysis/encoding.h"
 #include "query/parser.h"
-
-/* The shortest words in which a tilde forgives one edit, and two. */
-#define ONE_EDIT_CHARS 3
-#define TWO_EDITS_CHARS 6
-
-static int
-count_chars(const char *word, uint32 length)
-{
-	int count = 0;
-
-	for (uint32 i = 0; i < length; i++)
-		count += (word[i] & 0xC0) != 0x80;
-	return count;
-}
+#include "query/typo.h"
 
 /* The mark of a hidden word follows the copy, so one byte more spells the hidden form. */
 static Spelling
@@ -83,7 +71,7 @@ parser_read_words(Parser *parser, const char *string, uint32 length)
 			}
 			word = parser_add_word(parser, token, kind);
 			word->exact = copy_spelling(token);
-			if (kind == WORD_PAIRED && count_chars(token->word, token->length) == 1)
+			if (kind == WORD_PAIRED && utf8_count_chars(token->word, token->length) == 1)
 				word->prefix = word->exact;
 			if (token->end <= name_end)
 			{
@@ -140,14 +128,14 @@ parser_loosen_last_word(Parser *parser, int first, const char *string, uint32 le
 	LastWord last = read_last_word(analyzer, string, length);
 	Word *word = parser->nwords > first ? &parser->words[parser->nwords - 1] : NULL;
 	bool is_stop_word = word == NULL || word->position != last.token.position;
-	int chars = count_chars(last.word.word, last.word.length);
 
-	if (chars == 0 || analyzer_word_kind(analyzer, last.word.word, last.word.length) != WORD_SPACED)
+	if (last.word.length == 0 ||
+		analyzer_word_kind(analyzer, last.word.word, last.word.length) != WORD_SPACED)
 		return;
 	if (sign == '~')
 	{
 		if (!is_stop_word)
-			word->max_edits = (chars >= ONE_EDIT_CHARS) + (chars >= TWO_EDITS_CHARS);
+			word->max_edits = typo_forgiven_edits(last.word.word, last.word.length);
 		return;
 	}
 	if (is_stop_word)

@@ -50,12 +50,17 @@ score_needs_df(const SearchQuery *query)
 	return needed;
 }
 
+double
+bm25_idf(uint64 documents, uint64 df)
+{
+	return log(1 + (Max((double) documents - (double) df, 0) + 0.5) / ((double) df + 0.5));
+}
+
 static double
 term_idf(const SearchQuery *query, int number, const Statistics *statistics)
 {
 	const QueryTerm *term = &query->terms[number];
 	double idf = 0;
-	double df;
 
 	if (term->kind == TERM_PHRASE)
 	{
@@ -63,8 +68,7 @@ term_idf(const SearchQuery *query, int number, const Statistics *statistics)
 			idf += term_idf(query, term->parts[part].term, statistics);
 		return idf;
 	}
-	df = (double) statistics->df[number];
-	return log(1 + (Max((double) statistics->documents - df, 0) + 0.5) / (df + 0.5));
+	return bm25_idf(statistics->documents, statistics->df[number]);
 }
 
 static void

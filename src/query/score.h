@@ -21,6 +21,8 @@ extern Statistics *statistics_create(const SearchQuery *query, int ncolumns);
 /* By term: whether its df enters the score. */
 extern bool *score_needs_df(const SearchQuery *query);
 
+extern double bm25_idf(uint64 documents, uint64 df);
+
 typedef struct Scorer Scorer;
 
 /* Raises an error unless k1 >= 0, 0 <= b <= 1 and weights >= 0.  NULL weights are all 1. */

@@ -6,9 +6,22 @@
  */
 #include "postgres.h"
 
+#include "analysis/encoding.h"
 #include "query/typo.h"
 
 #define TOO_FAR (TYPO_MAX_EDITS + 1)
+
+/* The shortest words in which one edit is forgiven, and two. */
+#define ONE_EDIT_CHARS 3
+#define TWO_EDITS_CHARS 6
+
+int
+typo_forgiven_edits(const char *word, uint32 length)
+{
+	uint32 chars = utf8_count_chars(word, length);
+
+	return (chars >= ONE_EDIT_CHARS) + (chars >= TWO_EDITS_CHARS);
+}
 
 static inline uint32
 read_char(const char *word, uint32 length, uint32 *offset)

@@ -27,6 +27,9 @@ typedef struct TypoMatcher
 	uint8 rows[TYPO_MAX_DEPTH + 1][TYPO_BAND + 1];
 } TypoMatcher;
 
+/* How many edits a person may have made in a word of this length: 0 to TYPO_MAX_EDITS. */
+extern int typo_forgiven_edits(const char *word, uint32 length);
+
 extern void typo_matcher_init(TypoMatcher *matcher, const QueryTerm *term);
 extern bool typo_matcher_test(TypoMatcher *matcher, const char *word, uint32 length);
 

@@ -38,8 +38,8 @@ extern QueryFields query_value_fields(const QueryValue *value);
 extern QueryValue *query_value_from_text(const text *source, const Analyzer *analyzer);
 
 /*
- * Any of these word and prefix terms, taken as they are and not analyzed again.  With an empty
- * prefix, or past the limits of a query, it matches every row.
+ * Any of these word, prefix and typo terms, taken as they are and not analyzed again.  With an
+ * empty prefix, or past the limits of a query, it matches every row.
  */
 extern QueryValue *query_value_from_terms(const Analyzer *analyzer, const QueryTerm *terms,
 										  int nterms);
