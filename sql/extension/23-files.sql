@@ -11,8 +11,9 @@ BEGIN
         bytes := substr(bytes, 4);
     END IF;
     RETURN trim_array(
-        string_to_array(replace(convert_from(bytes, encoding), E'\r\n', E'\n'), E'\n'),
-        (substr(bytes, length(bytes)) = decode('0a', 'hex'))::integer);
+        string_to_array(replace(replace(convert_from(bytes, encoding), E'\r\n', E'\n'), E'\r', E'\n'),
+                        E'\n'),
+        (encode(substr(bytes, length(bytes)), 'hex') IN ('0a', '0d'))::integer);
 EXCEPTION WHEN character_not_in_repertoire OR untranslatable_character THEN
     RAISE USING ERRCODE = SQLSTATE, MESSAGE = format('could not read file "%s": %s', path, SQLERRM),
         HINT = 'Pass the encoding of the files, or a pattern that leaves this one out.';

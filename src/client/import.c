@@ -130,14 +130,18 @@ import_file(Batch *batch, const char *path, const char *encoding)
 	for (const char *line = input.start; line < input.end;
 		 line = skip_line_end(line_end, input.end))
 	{
-		line_end = find_record_end(line, input.end);
-		if (line_end == line)
+		const char *text_end = line_end = find_record_end(line, input.end);
+
+		/* A line of either format ends with a count, so what follows that is padding. */
+		while (text_end > line && (text_end[-1] == ' ' || text_end[-1] == '\t'))
+			text_end--;
+		if (text_end == line)
 			continue;
-		if (line_end - line > MAX_TEXT_SIZE)
+		if (text_end - line > MAX_TEXT_SIZE)
 			pg_fatal("%s: the line is over 1 GB long", input_place(&input, line));
 		if (!batch->format)
-			batch->format = detect_format(line, line_end);
-		add_line(batch, line, (int) (line_end - line));
+			batch->format = detect_format(line, text_end);
+		add_line(batch, line, (int) (text_end - line));
 		progress_show(line_end - input.start, input.end - input.start, "bytes");
 	}
 	input_close(&input);

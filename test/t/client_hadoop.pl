@@ -47,6 +47,10 @@ for my $format (qw(postings counts))
 	is(sql("$digest $format c"), $expected, "a round trip through $format loses nothing");
 }
 
+append_to_file("$dir/padded", "a--b\t1 \r\n  \n\t\nc--d\t2\t\n");
+command_ok([ qw(invidx import padded), "$dir/padded" ], 'padded and blank lines');
+is(sql('TABLE ann.padded'), "a|b|1\nc|d|2", 'padding is no part of a count');
+
 append_to_file("$dir/bad", "a\tb-->1\t\nno postings here\n");
 command_fails_like([ qw(invidx import bad), "$dir/bad" ], qr/no postings here/, 'a bad line');
 is(sql(q{SELECT to_regclass('bad')}), q{}, 'a failed import leaves no table');

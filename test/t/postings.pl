@@ -24,10 +24,10 @@ mkdir "$folder/sub dir";
 append_to_file("$folder/b.txt", "\xEF\xBB\xBFone\r\n\r\nthree");
 append_to_file("$folder/empty.txt", q{});
 append_to_file("$folder/blank.txt", "\n");
-append_to_file("$folder/sub dir/a.txt", "deep\n");
+append_to_file("$folder/sub dir/a.txt", "deep\rer\r");
 append_to_file("$folder/old.log", "caf\xE9\n");
 is( sql("SELECT * FROM invidx_read_files('$folder', '%.txt')"),
-	"b.txt|1|one\nb.txt|2|\nb.txt|3|three\nblank.txt|1|\nsub dir/a.txt|1|deep",
+	"b.txt|1|one\nb.txt|2|\nb.txt|3|three\nblank.txt|1|\nsub dir/a.txt|1|deep\nsub dir/a.txt|2|er",
 	'lines of the files that match, by relative path');
 is(sql("SELECT body FROM invidx_read_files('$folder/', '%.log', 'LATIN1')"),
 	"caf\xC3\xA9", 'files in another encoding');
