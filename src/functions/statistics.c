@@ -16,17 +16,6 @@ SQL_FUNCTION(invidx_with_statistics);
 SQL_FUNCTION(invidx_statistics);
 SQL_FUNCTION(invidx_shard_statistics);
 
-static QueryValue *
-add_statistics(const QueryValue *value, const ArrayType *source)
-{
-	StatisticsRequest request = {.value = value};
-
-	named_analyzer(value);
-	request.query = query_value_parse(value);
-	return query_value_with_statistics(value, source_columns(source),
-									   source_statistics(source, &request));
-}
-
 /* The columns, as the elements of ARRAY[title, body]. */
 static Trace
 trace_columns(Oid relid, const Datum *names, const bool *nulls, int ncolumns)
@@ -71,14 +60,14 @@ invidx_with_statistics(PG_FUNCTION_ARGS)
 	if (query_value_analyzer(value) == NULL)
 		value =
 			query_value_bind(value, column_analyzer(relid, source_column(relid, names[0])->body));
-	PG_RETURN_POINTER(add_statistics(value, source_from_trace(&trace)));
+	PG_RETURN_POINTER(embed_statistics(value, source_from_trace(&trace)));
 }
 
 /* _invidx_statistics(query, source): what a shard's planner makes of the function below. */
 Datum
 invidx_statistics(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_POINTER(add_statistics(PG_GETARG_QUERY_VALUE(0), PG_GETARG_ARRAYTYPE_P(1)));
+	PG_RETURN_POINTER(embed_statistics(PG_GETARG_QUERY_VALUE(0), PG_GETARG_ARRAYTYPE_P(1)));
 }
 
 /* _invidx_shard_statistics(count(body), query) runs only if it was not sent to the shard. */

@@ -19,6 +19,7 @@
 
 #include "planner/hooks.h"
 #include "planner/operand.h"
+#include "planner/shards.h"
 #include "planner/statistics.h"
 
 typedef struct Hoist
@@ -150,6 +151,10 @@ hoist_scores(PlannerInfo *root, RelOptInfo *rel, bool has_children)
 		return;
 	if (!contains_score((Node *) root->processed_tlist, NULL) &&
 		!contains_score(query->havingQual, NULL))
+		return;
+
+	/* Citus makes its shards' query from this one, and cannot write out a placeholder. */
+	if (table_is_citus(root->simple_rte_array[rel->relid]->relid))
 		return;
 
 	wrap_scores((Node *) root->processed_tlist, &hoist);

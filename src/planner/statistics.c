@@ -320,3 +320,14 @@ source_statistics(const ArrayType *source, const StatisticsRequest *request)
 					   request->query);
 	return sums;
 }
+
+QueryValue *
+embed_statistics(const QueryValue *value, const ArrayType *source)
+{
+	StatisticsRequest request = {.value = value};
+
+	named_analyzer(value);
+	request.query = query_value_parse(value);
+	return query_value_with_statistics(value, source_columns(source),
+									   source_statistics(source, &request));
+}

@@ -50,6 +50,9 @@ typedef struct StatisticsRequest
 /* An array of source_columns(), which also checks privileges.  Raises an error if there is none. */
 extern Statistics *source_statistics(const ArrayType *source, const StatisticsRequest *request);
 
+/* A copy of the query, which names its analyzer, that carries the source's statistics. */
+extern QueryValue *embed_statistics(const QueryValue *value, const ArrayType *source);
+
 /*
  * The scorer for the arguments of _invidx_score, of which the source may be 0.  Calls that share
  * an executor's query context ("execution") get the same statistics for the same query.

@@ -22,6 +22,7 @@
 
 #include "planner/bind.h"
 #include "planner/row.h"
+#include "planner/shards.h"
 #include "planner/statistics.h"
 #include "planner/tally.h"
 #include "postings/ranking.h"
@@ -115,7 +116,15 @@ rank_rows(Ranking *ranking)
 						 "ORDER BY 2 DESC, %s LIMIT " INT64_FORMAT,
 						 source->doc_sql, ranking->schema, source->body_sql, source->from_sql,
 						 source->body_sql, ranking->schema, source->order_sql, ranking->remaining);
+	int ncolumns;
 
+	if (table_is_citus(source->relid) && query_value_statistics(ranking->value, &ncolumns) == NULL)
+	{
+		Trace trace = trace_column(source->relid, source->body);
+
+		ranking->parameter.value =
+			PointerGetDatum(embed_statistics(ranking->value, source_from_trace(&trace)));
+	}
 	select_run(select_plan(sql, &ranking->parameter), add_scored_row, ranking);
 }
 

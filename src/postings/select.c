@@ -34,9 +34,12 @@ select_plan(const char *sql, const ParamExternData *parameter)
 	Query *query;
 
 	select->sql = sql;
-	select->parameters = makeParamList(nparameters);
+	/* No parameters are a NULL list: Citus crashes on an empty one. */
 	if (parameter != NULL)
+	{
+		select->parameters = makeParamList(1);
 		select->parameters->params[0] = *parameter;
+	}
 	query =
 		linitial_node(Query, pg_analyze_and_rewrite_fixedparams(
 								 linitial_node(RawStmt, pg_parse_query(sql)), sql,

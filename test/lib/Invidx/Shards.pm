@@ -59,6 +59,9 @@ sub check_against_one_table
 	$same->('invidx_build', q{SELECT * FROM invidx_build('posts', 'body', 'board', 'standard')});
 	$same->('its look-up', q{SELECT * FROM invidx_build('posts', 'body', 'id', 'standard') WHERE word = 'w9'});
 	$same->('TF-IDF', q{SELECT * FROM invidx_tfidf('posts', 'body', 'board', 'standard')});
+	$same->("invidx_search by $_", "SELECT * FROM invidx_search('posts', 'body', 'w1 w7', '$_', 'standard')")
+	  for qw(id board);
+	$same->('invidx_suggest', q{SELECT * FROM invidx_suggest('posts', 'body', 'w1')});
 
 	for my $typed ('w1', 'w0 w2 -w3', 'w5 OR w250', '"w0 w1"', 'w2*', 'regression~', '店', q{100%s it''s})
 	{
