@@ -120,11 +120,12 @@ begin_binding(Binding *binding, Node *request)
 {
 	SupportRequestSimplify *simplify = (SupportRequestSimplify *) request;
 
-	if (!IsA(request, SupportRequestSimplify) ||
-		!planner_context_is_right(simplify->root, simplify->fcall->funcid))
+	if (!IsA(request, SupportRequestSimplify))
 		return false;
 	binding->root = simplify->root;
 	binding->call = simplify->fcall;
+	if (!find_planner_context(&binding->root, binding->call))
+		return false;
 	binding->schema = get_func_namespace(binding->call->funcid);
 	binding->body = linitial(binding->call->args);
 	binding->trace = trace_expression(binding->root, binding->body);
@@ -288,11 +289,18 @@ invidx_bind_score(PG_FUNCTION_ARGS)
 {
 	Binding binding;
 	const QueryValue *constant;
+	bool has_statistics;
 	ArrayType *source;
 	List *args;
 	int ncolumns;
 
 	if (!begin_binding(&binding, (Node *) PG_GETARG_POINTER(0)))
+		PG_RETURN_POINTER(NULL);
+	constant = constant_query(lsecond(binding.call->args));
+	has_statistics = constant != NULL && query_value_statistics(constant, &ncolumns) != NULL;
+
+	/* The planner has a trial run on the argument of a window's count(), with no PlannerInfo. */
+	if (binding.root == NULL && binding.trace.unknown != NULL && !has_statistics)
 		PG_RETURN_POINTER(NULL);
 	args = bound_arguments(&binding);
 	if (list_length(args) == SCORE_SOURCE - 1)
@@ -300,10 +308,8 @@ invidx_bind_score(PG_FUNCTION_ARGS)
 			list_insert_nth(args, SCORE_WEIGHTS,
 							make_varlena_const(FLOAT8ARRAYOID, construct_empty_array(FLOAT8OID)));
 
-	constant = constant_query(list_nth(args, SCORE_QUERY));
 	source = source_from_trace(&binding.trace);
-	if ((constant == NULL || query_value_statistics(constant, &ncolumns) == NULL) &&
-		source_columns(source) > 0 &&
+	if (!has_statistics && source_columns(source) > 0 &&
 		(constant != NULL || exprType(lsecond(binding.call->args)) == TEXTOID ||
 		 !source_has_table(source, table_is_remote)))
 		args = lappend(args, source_const(source));

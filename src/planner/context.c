@@ -1,6 +1,6 @@
 /*
  * context.c
- *		Whether a support function can trust the PlannerInfo that it is given.
+ *		The PlannerInfo that a call's Vars refer to.
  *
  * In two places the planner simplifies an expression under a PlannerInfo that its Vars do not
  * refer to.  Binding there would take the analyzer of some other table.  A call that is left
@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 
 #include "planner/context.h"
 
@@ -72,9 +73,14 @@ is_rewriting_exists(PlannerInfo *root)
 }
 
 bool
-planner_context_is_right(PlannerInfo *root, Oid function)
+find_planner_context(PlannerInfo **root, FuncExpr *call)
 {
-	if (root == NULL || root->parse == NULL || root->glob == NULL)
+	if (*root == NULL || (*root)->parse == NULL || (*root)->glob == NULL)
 		return true;
-	return !defer_function_in_from(root, function) && !is_rewriting_exists(root);
+	if (!is_rewriting_exists(*root))
+		return !defer_function_in_from(*root, call->funcid);
+
+	/* What refers only to outer queries becomes a hash key, which is not simplified again. */
+	*root = llast((*root)->glob->subroots);
+	return !contain_var_clause((Node *) call);
 }

@@ -1,13 +1,13 @@
 /*
  * context.h
- *		Whether a support function can trust the PlannerInfo that it is given.
+ *		The PlannerInfo that a call's Vars refer to.
  */
 #ifndef INVIDX_CONTEXT_H
 #define INVIDX_CONTEXT_H
 
 #include "nodes/pathnodes.h"
 
-/* If not, the planner will simplify this call of "function" again, with the right one. */
-extern bool planner_context_is_right(PlannerInfo *root, Oid function);
+/* Corrects *root if need be.  False if the planner will ask again later, with the right one. */
+extern bool find_planner_context(PlannerInfo **root, FuncExpr *call);
 
 #endif

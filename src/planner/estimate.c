@@ -78,7 +78,7 @@ match_selectivity(PlannerInfo *root, Node *body, Node *query)
 		!bms_get_singleton_member(pull_varnos(root, body), &relid))
 		return DEFAULT_MATCH_SELECTIVITY;
 	rel = find_base_rel(root, relid);
-	foreach (cell, invidx_indexes(rel, true))
+	foreach (cell, root->simple_rte_array[relid]->inh ? NIL : invidx_indexes(rel, true))
 	{
 		IndexOptInfo *index = lfirst(cell);
 		QueryTarget target;

@@ -90,7 +90,8 @@ postpone_past_offset(PlannerInfo *root, RelOptInfo *final)
 		below = target_below_limit(root, target);
 		if (below == NULL)
 			return;
-		limit->subpath = (Path *) create_projection_path(root, final, limit->subpath, below);
+		limit->subpath =
+			(Path *) create_projection_path(root, limit->subpath->parent, limit->subpath, below);
 		limit->path.pathtarget = below;
 		lfirst(cell) = create_projection_path(root, final, &limit->path, target);
 	}

@@ -180,16 +180,22 @@ static Path *
 make_prefilter(PlannerInfo *root, const IndexUse *use)
 {
 	RelOptInfo *rel = use->index->rel;
-	RelOptInfo others = *rel;
+	RelOptInfo saved = *rel;
+	List *paths;
 	ListCell *cell;
 
 	if (use->filters == NIL || !enable_bitmapscan)
 		return NULL;
-	others.indexlist = list_delete_ptr(list_copy(rel->indexlist), use->index);
-	others.pathlist = others.partial_pathlist = others.joininfo = NIL;
-	others.has_eclass_joins = others.consider_parallel = false;
-	create_index_paths(root, &others);
-	foreach (cell, others.pathlist)
+
+	/* Without this index, and without joins, so that no path has parameters. */
+	rel->indexlist = list_delete_ptr(list_copy(rel->indexlist), use->index);
+	rel->pathlist = rel->joininfo = NIL;
+	rel->has_eclass_joins = rel->consider_parallel = false;
+	create_index_paths(root, rel);
+	paths = rel->pathlist;
+	*rel = saved;
+
+	foreach (cell, paths)
 		if (bitmap_of(lfirst(cell)) != NULL)
 			return (Path *) create_bitmap_heap_path(root, rel, bitmap_of(lfirst(cell)), NULL, 1, 0);
 	return NULL;
