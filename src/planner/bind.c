@@ -185,11 +185,11 @@ analyzer_const(const Analyzer *analyzer)
 	return make_varlena_const(TEXTOID, cstring_to_text(analyzer_name(analyzer)));
 }
 
-/* Citus would send the OIDs to its workers, where they mean something else. */
+/* The OIDs would mean something else on Citus's workers, or name one shard of many. */
 static Const *
 source_const(const ArrayType *source)
 {
-	if (source_has_table(source, table_is_citus))
+	if (source_has_table(source, table_is_citus_or_shard))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("a shard of a Citus table does not know the statistics of the others"),
 				errhint("Score with a query from invidx_with_statistics()."));
@@ -311,7 +311,8 @@ invidx_bind_score(PG_FUNCTION_ARGS)
 	source = source_from_trace(&binding.trace);
 	if (!has_statistics && source_columns(source) > 0 &&
 		(constant != NULL || exprType(lsecond(binding.call->args)) == TEXTOID ||
-		 !source_has_table(source, table_is_remote)))
+		 !(source_has_table(source, table_is_remote) ||
+		   source_has_table(source, table_is_citus_or_shard))))
 		args = lappend(args, source_const(source));
 	PG_RETURN_POINTER(call_twin(&binding, args));
 }
@@ -345,8 +346,9 @@ invidx_bind_statistics(PG_FUNCTION_ARGS)
 	source = source_from_trace(&binding.trace);
 	if (source_has_table(source, table_is_remote))
 		PG_RETURN_POINTER(NULL);
-	PG_RETURN_POINTER(make_call(&binding, "_invidx_statistics", binding.call->funcresulttype,
-								list_make2(lsecond(binding.call->args), source_const(source))));
+	PG_RETURN_POINTER(make_call(
+		&binding, "_invidx_statistics", binding.call->funcresulttype,
+		list_make2(lsecond(binding.call->args), make_varlena_const(OIDARRAYOID, source))));
 }
 
 /* Being asked has loaded the library, and so the planner's hooks, in time for this very query. */

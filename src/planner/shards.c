@@ -14,6 +14,7 @@
 #include "access/genam.h"
 #include "access/table.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "optimizer/optimizer.h"
@@ -21,6 +22,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "planner/bind.h"
 #include "planner/column.h"
@@ -49,6 +51,19 @@ table_is_citus(Oid relid)
 	systable_endscan(scan);
 	table_close(tables, AccessShareLock);
 	return found;
+}
+
+bool
+table_is_citus_or_shard(Oid relid)
+{
+	Oid argument = REGCLASSOID;
+	Oid is_shard = GetSysCacheOid3(
+		PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum("relation_is_a_known_shard"),
+		PointerGetDatum(buildoidvector(&argument, 1)), ObjectIdGetDatum(PG_CATALOG_NAMESPACE));
+
+	return OidIsValid(is_shard) &&
+		   (table_is_citus(relid) ||
+			DatumGetBool(OidFunctionCall1(is_shard, ObjectIdGetDatum(relid))));
 }
 
 bool

@@ -9,6 +9,10 @@
 
 /* Citus leaves such a table and its indexes in place, but empty. */
 extern bool table_is_citus(Oid relid);
+
+/* Citus sends some queries to a shard as they were written, so the shard too must know itself. */
+extern bool table_is_citus_or_shard(Oid relid);
+
 extern bool table_is_remote(Oid relid);
 
 /* Adds the statistics of the key, which the indexes on a remote table's shards give. */
