@@ -5,9 +5,10 @@ use strict;
 use warnings;
 
 use Exporter qw(import);
+use IPC::Run;
 use PostgreSQL::Test::Cluster;
 
-our @EXPORT_OK = qw(start_node start_standby);
+our @EXPORT_OK = qw(start_node start_standby succeeds);
 
 # start_node(NAME, conf => TEXT, ...): a running UTF-8 server, with the extension in its database
 # "postgres". Further arguments go to the node's init method.
@@ -36,6 +37,14 @@ sub start_standby
 	$node->append_conf('postgresql.conf', $options{conf} // q{});
 	$node->start;
 	return $node;
+}
+
+# succeeds(COMMAND...): whether a program is installed and exits with 0.
+sub succeeds
+{
+	my @command = @_;
+
+	return eval { IPC::Run::run(\@command, '>&', \my $output) };
 }
 
 1;
