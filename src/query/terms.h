@@ -48,7 +48,7 @@ extern PostingList *term_expand(Term *term, int segment_number, bool with_positi
 typedef struct WordWalk
 {
 	const QueryTerm *term;
-	struct TypoMatcher *typo;
+	struct TypoWalk *typo; /* for such a term */
 	bool started;
 	uint8 prefix[NODE_MAX_KEY];
 	DictionaryCursor cursor;

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "segment/array.h"
 #include "segment/dictionary.h"
 #include "segment/memory.h"
 
@@ -122,8 +121,6 @@ accept_stored(DictionaryCursor *cursor)
 		   memcmp(key.bytes, cursor->prefix.bytes, cursor->prefix.length) == 0;
 }
 
-typedef ARRAY_OF(DictionaryKey) KeyArray;
-
 static void
 collect_key(void *arg, const uint8 *key, uint32 key_length)
 {
@@ -132,10 +129,10 @@ collect_key(void *arg, const uint8 *key, uint32 key_length)
 	ARRAY_APPEND(CurrentMemoryContext, *keys, ((DictionaryKey){key, key_length}));
 }
 
-#define ST_SORT sort_keys
+#define ST_SORT dictionary_sort_keys
 #define ST_ELEMENT_TYPE DictionaryKey
 #define ST_COMPARE(a, b) dictionary_key_compare(*(a), *(b))
-#define ST_SCOPE static
+#define ST_SCOPE
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
@@ -156,7 +153,7 @@ dictionary_first(DictionaryCursor *cursor, Segment *segment, const uint8 *prefix
 								  prefix_length, collect_key, &keys);
 		if (keys.count == 0)
 			return false;
-		sort_keys(keys.items, keys.count);
+		dictionary_sort_keys(keys.items, keys.count);
 		cursor->next_key = keys.items;
 		cursor->keys_end = keys.items + keys.count;
 		return dictionary_next(cursor);
@@ -184,12 +181,12 @@ dictionary_seek(DictionaryCursor *cursor, const uint8 *key, uint32 key_length)
 
 	if (cursor->segment->memory == NULL)
 		return seek_stored(cursor, target) && accept_stored(cursor);
-	while (dictionary_next(cursor))
+	while (dictionary_key_compare(cursor->key, target) < 0)
 	{
-		if (dictionary_key_compare(cursor->key, target) >= 0)
-			return true;
+		if (!dictionary_next(cursor))
+			return false;
 	}
-	return false;
+	return true;
 }
 
 NodeEntry

@@ -5,6 +5,7 @@
 #ifndef INVIDX_DICTIONARY_H
 #define INVIDX_DICTIONARY_H
 
+#include "segment/array.h"
 #include "segment/reader.h"
 
 extern bool dictionary_find(Segment *segment, int column, const char *word, uint32 length,
@@ -15,6 +16,10 @@ typedef struct DictionaryKey
 	const uint8 *bytes;
 	uint32 length;
 } DictionaryKey;
+
+typedef ARRAY_OF(DictionaryKey) KeyArray;
+
+extern void dictionary_sort_keys(DictionaryKey *keys, size_t count);
 
 /* Goes forward through the keys that start with a prefix. */
 typedef struct DictionaryCursor
@@ -39,7 +44,7 @@ extern bool dictionary_first(DictionaryCursor *cursor, Segment *segment, const u
 							 uint32 prefix_length);
 extern bool dictionary_next(DictionaryCursor *cursor);
 
-/* To the first key from "key" on, which must be greater than the present one. */
+/* To the first key from "key" on, which must not be below the present one. */
 extern bool dictionary_seek(DictionaryCursor *cursor, const uint8 *key, uint32 key_length);
 
 extern NodeEntry dictionary_entry(const DictionaryCursor *cursor);

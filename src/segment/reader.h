@@ -18,6 +18,7 @@ typedef struct SegmentOutline
 	int nbranches;
 	const RootEntry *root;
 	const uint16 *lengths[INDEX_MAX_KEYS]; /* read when first needed */
+	struct Sieve *sieves[INDEX_MAX_KEYS];  /* likewise, for typos */
 } SegmentOutline;
 
 struct Segment
