@@ -1,9 +1,12 @@
 -- What a query means, and its type.
 \pset format unaligned
 \pset tuples_only on
+SET client_min_messages = warning;
+SET enable_seqscan = off;
 
 -- Text that people expect to find, or not.
-SELECT body, query, body @@@ invidx_query(query, analyzer => analyzer) AS matches
+CREATE TEMP TABLE expectations AS
+SELECT body, analyzer, query, query = ANY (found) AS is_found
 FROM (VALUES
     ('see www.sample.org/a/chart.png', 'standard', '{sample, chart.png}'::text[], '{chart.org}'::text[]),
     ('mail ann@sample.org', 'standard', '{sample, ann@sample.org}', '{}'),
@@ -28,14 +31,36 @@ FROM (VALUES
         '{nameUser, getuser}'),
     ('getusername', 'camel', '{getUserName, getUser*}', '{user}'),
     ('Hello x--y', 'whitespace', '{(Hello), \"Hello x--y\", x-*}', '{hello, x}')
-) cases (body, analyzer, found, not_found), unnest(found || not_found) query
-WHERE body @@@ invidx_query(query, analyzer => analyzer) <> (query = ANY (found));
+) cases (body, analyzer, found, not_found), unnest(found || not_found) query;
+SELECT count(*), string_agg(query, ', ') FILTER (WHERE body @@@ invidx_query(query, analyzer => analyzer) <> is_found)
+FROM expectations;
+
+-- The same through the column's index, with each text in a segment and in the buffer.
+CREATE FUNCTION pg_temp.surprises(name text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    CREATE TEMP TABLE texts AS SELECT DISTINCT body FROM expectations;
+    EXECUTE format('CREATE INDEX texts_index ON texts USING invidx (body) WITH (analyzer = %L)', name);
+    INSERT INTO texts TABLE texts;
+    RETURN QUERY SELECT query FROM expectations e WHERE analyzer = name
+        AND (SELECT count(*) FROM texts t WHERE t.body @@@ query AND t.body = e.body) <> 2 * is_found::int;
+    ASSERT pg_stat_get_xact_numscans('texts_index'::text::regclass) > 0;
+    DROP TABLE texts;
+END $$;
+SELECT pg_temp.surprises(analyzer) FROM (SELECT DISTINCT analyzer FROM expectations) analyzers;
 
 CREATE TEMP TABLE docs (id serial, body text);
 INSERT INTO docs (body) VALUES ('a b'), ('b a'), ('a c'), ('c'), ('cat or cut'), ('酒店早餐'), ('早餐'), (''), (NULL),
     ('my dataframe join'), ('my data frame join'), ('frame data');
-CREATE FUNCTION pg_temp.hits(query invidxquery) RETURNS int[] LANGUAGE sql
-AS $$ SELECT ARRAY(SELECT id FROM docs WHERE body @@@ query ORDER BY id) $$;
+CREATE INDEX ON docs USING invidx (body);
+
+-- The matches, which must be the same without the index and with it.
+CREATE FUNCTION pg_temp.hits(query invidxquery) RETURNS int[] LANGUAGE plpgsql AS $$
+DECLARE
+    by_rows int[] := ARRAY(SELECT id FROM docs WHERE (body @@@ query)::int = 1 ORDER BY id);
+BEGIN
+    ASSERT by_rows = ARRAY(SELECT id FROM docs WHERE body @@@ query ORDER BY id);
+    RETURN by_rows;
+END $$;
 
 SELECT query, pg_temp.hits(invidx_query(query)) AS "all", pg_temp.hits(invidx_query(query, 'any')) AS "any",
     pg_temp.hits(invidx_query(query, 'phrase')) AS phrase, pg_temp.hits(invidx_query(query, operators => false)) AS plain
@@ -47,6 +72,12 @@ FROM unnest(ARRAY[
 SELECT query, pg_temp.hits(invidx_query(query, synonyms => '[["dataframe", "data frame"], ["b", "C", ""]]'))
 FROM unnest(ARRAY['dataframe', 'data frame', '"data frame"', '"my dataframe join"', '"my data frame join"', 'data',
     'join -dataframe', '"a b"', 'a c']) query;
+
+INSERT INTO docs (body) VALUES ('read.csv(file) from 10.0.0.1'), ('file: csv read, 1.0.0.10'), ('attempt_0011_m_000003'),
+    ('attempt_0012_m_000003 m_0011'), ('regression'), ('regerssoin'), ('digression'), ('x -12 --verbose'), ('x');
+SELECT query, pg_temp.hits(invidx_query(query)) FROM unnest(ARRAY[
+    'read.csv(file)', '10.0.0.1', 'attempt_0011_m*', 'attempt_001*', 'regress*', 'regresion~', 'regression~', 'reg~ression',
+    'x -12', 'x --verbose', 'x -verbose', '早餐~']) query;
 
 -- A phrase never crosses from one element to the next, even over a stop word.
 SELECT ARRAY['cats', NULL, 'dogs'] @@@ query, '{"cats": ["cats", 1, "dogs"], "key": 2}'::jsonb @@@ query
@@ -73,4 +104,6 @@ SELECT invidx_query(rpad('c', 65537));
 SELECT invidx_query(repeat('c ', 4097));
 SELECT invidx_query(repeat('(', 65));
 SELECT invidx_query(repeat('a ', 40), 'phrase', synonyms => '[["a", "b c"]]');
-DROP TABLE docs, saved;
+SELECT pg_temp.hits(invidx_query(string_agg(i::text, ' OR ') || ' OR cut')) FROM generate_series(100, 4194) i;
+SELECT count(*) FROM docs WHERE body @@@ repeat('c ', 4097);
+DROP TABLE expectations, docs, saved;

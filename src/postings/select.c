@@ -22,6 +22,7 @@
 typedef struct Receiver
 {
 	DestReceiver base;
+	const Select *select;
 	SlotVisitor visit;
 	void *arg;
 } Receiver;
@@ -84,13 +85,13 @@ receive(TupleTableSlot *row, DestReceiver *base)
 
 	slot_getallattrs(row);
 	receiver->visit(receiver->arg, row);
-	return true;
+	return !receiver->select->has_enough;
 }
 
 void
 select_run(const Select *select, SlotVisitor visit, void *arg)
 {
-	Receiver receiver = {.base = *None_Receiver, .visit = visit, .arg = arg};
+	Receiver receiver = {.base = *None_Receiver, .select = select, .visit = visit, .arg = arg};
 	QueryDesc *query;
 
 	receiver.base.receiveSlot = receive;

@@ -15,6 +15,7 @@ typedef struct Select
 	ParamListInfo parameters;
 	PlannedStmt *plan;   /* never a parallel one */
 	bool allows_workers; /* whether it may run in parallel mode */
+	bool has_enough;     /* a visitor may set this to end the run */
 } Select;
 
 /* "parameter" is $1, or NULL if there is none. */

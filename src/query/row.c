@@ -42,7 +42,7 @@ term_accepts_word(const QueryTerm *term, const char *word, uint32 length)
 
 	if (term->kind != TERM_TYPO)
 		return (term->kind == TERM_PREFIX ? length >= term->length : length == term->length) &&
-			   memcmp(word, term->word, term->length) == 0;
+			   word[0] == term->word[0] && memcmp(word, term->word, term->length) == 0;
 	typo_matcher_init(&typo, term);
 	return typo_matcher_test(&typo, word, length);
 }

@@ -21,7 +21,7 @@
 
 /* A stem's spelling is the first to be seen this often, or the commonest in this many rows. */
 #define SPELLING_VOTES 3
-#define SPELLING_MAX_ROWS 64
+#define SPELLING_MAX_ROWS 32
 
 typedef struct Suggester
 {
@@ -34,7 +34,9 @@ typedef struct Suggester
 	Select *count;
 	Select *sample;
 
+	/* Of the SELECT that is running. */
 	const TalliedWord *sampled;
+	uint64 rows;
 } Suggester;
 
 static int
@@ -68,37 +70,36 @@ make_suggestion(const Guess *guess, const TalliedWord *word)
 						is_far && !term_accepts_word(&near, word->word, word->length)};
 }
 
-/* Selects from the rows that match $1, which is given anew for each run. */
+/* Selects from the rows that hold any of the terms. */
 static Select *
-plan_select(const Suggester *suggester, const char *output, const char *limit)
+plan_select(const Suggester *suggester, const char *output, const QueryTerm *terms, int nterms)
 {
 	const Source *source = suggester->source;
+	ParamExternData query = {
+		.value = PointerGetDatum(query_value_from_terms(source->analyzer, terms, nterms)),
+		.ptype = query_type(suggester->schema)};
 
-	return select_plan(psprintf("SELECT %s FROM %s WHERE %s OPERATOR(%s.@@@=) $1 LIMIT %s", output,
+	return select_plan(psprintf("SELECT %s FROM %s WHERE %s OPERATOR(%s.@@@=) $1", output,
 								source->from_sql, source->body_sql,
-								quote_identifier(get_namespace_name(suggester->schema)), limit),
-					   &(ParamExternData){.ptype = query_type(suggester->schema),
-										  .value = PointerGetDatum(query_value_from_terms(
-											  source->analyzer, suggester->guess->terms,
-											  suggester->guess->nterms))});
+								quote_identifier(get_namespace_name(suggester->schema))),
+					   &query);
 }
 
+/* One plan serves all words.  It is made for none, and so is sure to use the index. */
 static void
-run_for_word(Select *select, const Suggester *suggester, const TalliedWord *word, SlotVisitor visit,
-			 void *arg)
+select_for_word(Suggester *suggester, Select **select, const char *output, const TalliedWord *word,
+				SlotVisitor visit)
 {
 	QueryTerm term = {.kind = TERM_WORD, .word = word->word, .length = word->length};
 	QueryValue *query = query_value_from_terms(suggester->source->analyzer, &term, 1);
 
-	select->parameters->params[0].value = PointerGetDatum(query);
-	select_run(select, visit, arg);
+	if (*select == NULL)
+		*select = plan_select(suggester, output, NULL, 0);
+	(*select)->parameters->params[0].value = PointerGetDatum(query);
+	(*select)->has_enough = false;
+	suggester->rows = 0;
+	select_run(*select, visit, suggester);
 	pfree(query);
-}
-
-static bool
-spelling_is_settled(const TalliedWord *word)
-{
-	return word != NULL && word->spelling != NULL && word->spelling->occurrences >= SPELLING_VOTES;
 }
 
 static void
@@ -106,8 +107,23 @@ read_row(void *arg, TupleTableSlot *row)
 {
 	Suggester *suggester = arg;
 
-	if (!spelling_is_settled(suggester->sampled))
-		tally_row(suggester->seen, row->tts_values[0], suggester->source->body_type);
+	tally_row(suggester->seen, row->tts_values[0], suggester->source->body_type);
+}
+
+static bool
+spelling_is_settled(const TalliedWord *word)
+{
+	return word->spelling != NULL && word->spelling->occurrences >= SPELLING_VOTES;
+}
+
+static void
+read_sample_row(void *arg, TupleTableSlot *row)
+{
+	Suggester *suggester = arg;
+
+	read_row(suggester, row);
+	suggester->sample->has_enough =
+		++suggester->rows == SPELLING_MAX_ROWS || spelling_is_settled(suggester->sampled);
 }
 
 /* NULL if none that fits is found. */
@@ -117,29 +133,23 @@ find_spelling(Suggester *suggester, const TalliedWord *word)
 	if (!analyzer_has_stemmer(suggester->source->analyzer))
 		return word;
 	suggester->sampled = tally_word(suggester->seen, word->word, word->length);
-	if (suggester->sample == NULL)
-		suggester->sample =
-			plan_select(suggester, suggester->source->body_sql, CppAsString2(SPELLING_MAX_ROWS));
 	if (!spelling_is_settled(suggester->sampled))
-		run_for_word(suggester->sample, suggester, word, read_row, suggester);
+		select_for_word(suggester, &suggester->sample, suggester->source->body_sql, word,
+						read_sample_row);
 	return suggester->sampled->spelling;
 }
 
 static void
-read_count(void *count, TupleTableSlot *row)
+read_count(void *arg, TupleTableSlot *row)
 {
-	*(uint64 *) count = DatumGetInt64(row->tts_values[0]);
+	((Suggester *) arg)->rows = DatumGetInt64(row->tts_values[0]);
 }
 
 static uint64
 count_rows(Suggester *suggester, const TalliedWord *word)
 {
-	uint64 count = 0;
-
-	if (suggester->count == NULL)
-		suggester->count = plan_select(suggester, "pg_catalog.count(*)", "ALL");
-	run_for_word(suggester->count, suggester, word, read_count, &count);
-	return count;
+	select_for_word(suggester, &suggester->count, "pg_catalog.count(*)", word, read_count);
+	return suggester->rows;
 }
 
 /*
@@ -182,7 +192,8 @@ read_all_rows(Suggester *suggester, size_t limit)
 
 	seen->wanted = suggester->guess->terms;
 	seen->nwanted = suggester->guess->nterms;
-	select_run(plan_select(suggester, suggester->source->body_sql, "ALL"), read_row, suggester);
+	select_run(plan_select(suggester, suggester->source->body_sql, seen->wanted, seen->nwanted),
+			   read_row, suggester);
 	for (size_t i = 0; i < seen->words.count; i++)
 		if (seen->words.items[i]->spelling != NULL)
 			ARRAY_APPEND(CurrentMemoryContext, best,
