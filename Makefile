@@ -3,7 +3,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control
 PG_CONFIG ?= pg_config
 
 # These goals set up whatever they need, so they must work before PostgreSQL is installed.
-SCRIPT_GOALS = test sanitize lint demo example shards bench dist
+SCRIPT_GOALS = test soak sanitize lint demo example shards bench dist
 
 ifneq ($(filter-out $(SCRIPT_GOALS),$(or $(MAKECMDGOALS),all)),)
 
@@ -71,6 +71,9 @@ export PG_CONFIG $(PATHS)
 .PHONY: $(SCRIPT_GOALS)
 test:
 	@scripts/test $(TESTS)
+soak:
+	@KILLS=$(or $(KILLS),208) DAMAGE_CASES=2000 TRANSACTIONS=3000 \
+		scripts/test test/t/index_crashes.pl test/t/index_damage.pl test/t/index_concurrency.pl test/soak/*.pl
 sanitize:
 	@scripts/test --sanitize $(TESTS)
 lint demo example shards bench:

@@ -84,6 +84,11 @@ copy_checkout() {
 	copy_into "$sandbox/src" -C "$checkout" "${entries[@]}"
 }
 
+install_invidx() {
+	say "building for $("$PG_CONFIG" --version)"
+	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" >&2
+}
+
 # Builds invidx, and puts the copy of PostgreSQL first on PATH.
 sandbox_install() {
 	local name
@@ -97,8 +102,7 @@ sandbox_install() {
 	create_sandbox
 	copy_checkout
 	copy_postgres
-	say "building for $("$PG_CONFIG" --version)"
-	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" >&2
+	install_invidx
 	export TMPDIR=$sandbox/run
 }
 

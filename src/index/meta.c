@@ -108,7 +108,7 @@ meta_is_current(Relation index, const Metapage *meta)
 uint64
 meta_cache_key(Relation index, const Metapage *meta)
 {
-	return hash_combine64(meta->incarnation, index->rd_rel->relfilenode);
+	return hash_bytes_uint32_extended(index->rd_rel->relfilenode, meta->incarnation);
 }
 
 Metapage *

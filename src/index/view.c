@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
@@ -71,10 +72,11 @@ open_view(Relation index, Metapage *meta, uint64 cache_key)
 IndexView *
 index_view_open_afresh(Relation index, Metapage *meta)
 {
-	static uint64 nopened;
+	static uint32 nopened;
 
 	meta_read(index, meta);
-	return open_view(index, meta, meta_cache_key(index, meta) + ++nopened);
+	return open_view(index, meta,
+					 hash_bytes_uint32_extended(++nopened, meta_cache_key(index, meta)));
 }
 
 IndexView *
