@@ -1,4 +1,4 @@
-# invidx export and import.
+# invidx export, import and search.
 use strict;
 use warnings;
 
@@ -25,6 +25,14 @@ is( (run_command([qw(invidx export files -a whitespace)]))[0],
 	"hello\ta.txt-->1\tb.txt-->2\t\n大資料\ta.txt-->1\t", 'postings');
 is( (run_command([qw(invidx export files -a whitespace -f counts)]))[0],
 	"hello--a.txt\t1\nhello--b.txt\t2\n大資料--a.txt\t1", 'counts');
+
+# Each file has two words, as 大資料 gives one under "whitespace": BM25's length factor is 1.
+my ($hits) = run_command([qw(invidx search files -a whitespace hello)]);
+is($hits =~ s/(\.\d{4})\d+/$1/gr, sprintf("b.txt\t%.4f\na.txt\t%.4f", map { int(1e4 * log(1.2) * $_ * 2.2 / ($_ + 1.2)) / 1e4 } 2, 1),
+	'search prints documents and scores, best first');
+command_like([qw(invidx search files -k 1 -m any 資料 absent)], qr/\Aa\.txt\t\S+\n\z/, '--match and --limit');
+command_like([qw(invidx search files -- -資料 hello)], qr/\Ab\.txt\t\S+\n\z/, 'a query with a dash');
+command_like([ qw(invidx search files), q{'); DROP TABLE files; --} ], qr/\A\z/, 'no hits are no error');
 
 # Every awkward word in a document of every awkward name, and enough lines for several batches
 sql(<<'SQL');
