@@ -12,7 +12,7 @@ DELETE FROM fruit;
 VACUUM fruit;
 INSERT INTO fruit VALUES ('pear') RETURNING ctid;
 SELECT found('fruit', 'apple') AS apple, found('fruit', 'pear') AS pear;
-INSERT INTO fruit SELECT 'plum' FROM generate_series(1, 9);
+INSERT INTO fruit SELECT 'plum' FROM generate_series(1, 19);
 SELECT invidx_merge('fruit_index');
 DELETE FROM fruit WHERE body = 'pear';
 VACUUM fruit;

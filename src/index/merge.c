@@ -23,10 +23,15 @@
 #define CROWDED_SEGMENTS 32
 #define URGENT_MERGE_INPUTS 10
 
-/* VACUUM leaves a segment alone that is this many times all smaller ones, and not 1/5 dead. */
+/* VACUUM does not merge a segment that is this many times all smaller ones. */
 #define LARGEST_SEGMENT_LEAD 4
 #define OTHER_SEGMENT_LEAD 16
-#define REWRITE_DEAD_SHARE 5
+
+/*
+ * VACUUM rewrites a segment once one row in this many is dead.  Counts slow down well before that,
+ * and by then the VACUUM of a B-tree or GIN index also writes nearly every page.
+ */
+#define REWRITE_DEAD_SHARE 12
 
 /* Such a segment is only ever rewritten alone. */
 static bool
