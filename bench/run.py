@@ -20,6 +20,7 @@ import building
 import report
 import scaling
 import searching
+import sharding
 import writing
 from corpus import Corpora
 from server import db
@@ -38,6 +39,7 @@ SECTIONS: dict[str, Callable[[Corpora], None]] = {
     "load": writing.load,
     "parallel": scaling.parallel,
     "partitions": scaling.partitions,
+    "shards": sharding.shards,
     "scale": scaling.scale,
 }
 
