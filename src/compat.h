@@ -16,6 +16,12 @@
 #include "varatt.h"
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define relation_file(relation) ((relation)->rd_locator)
+#else
+#define relation_file(relation) ((relation)->rd_node)
+#endif
+
 /* Sleeps if VACUUM's cost limit says so, and checks for interrupts. */
 #if PG_VERSION_NUM >= 180000
 #define vacuum_nap_if_due() vacuum_delay_point(false)

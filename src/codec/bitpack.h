@@ -61,4 +61,14 @@ extern void bitunpack_counts(const uint8 *packed, size_t nvalues, int width, uin
 extern void bitunpack_gaps(const uint8 *packed, int bit, size_t nvalues, int width, uint32 first,
 						   uint32 *out);
 
+/* So many values are compared with a sequence at once. */
+#define BITPACK_MATCH_VALUES 8
+
+/*
+ * Sets bit i of the result if the sequence that bitunpack_gaps() would give holds wanted[i], and
+ * that is below 2^31.
+ */
+extern uint32 bitpack_match_gaps(const uint8 *packed, int bit, size_t nvalues, int width,
+								 uint32 first, const uint32 wanted[BITPACK_MATCH_VALUES]);
+
 #endif

@@ -70,4 +70,8 @@ extern uint32 *bitset_rank_each(const uint64 *set, const uint32 *ranks, uint32 *
 #define BITSET_LIST_SLACK 8
 extern uint32 bitset_list(const uint64 *set, uint32 nwords, uint32 base, uint32 *out);
 
+/* Lists whole words from *next on, and moves that on, for as long as the members fit in "room". */
+extern uint32 bitset_list_some(const uint64 *set, uint32 *next, uint32 nwords, uint32 base,
+							   uint32 *out, uint32 room);
+
 #endif

@@ -40,6 +40,8 @@ extern void cpu_allow_avx2(bool allowed);
 	}
 #endif
 
+#define CACHE_LINE_BYTES 64
+
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 #endif

@@ -39,21 +39,22 @@ best_add(Best *best, Rank rank)
 		for (size_t i = best->k / 2; i-- > 0;)
 			sift_down(best->heap.items, best->k, i, best->heap.items[i]);
 	}
-	best->cutoff = (float) (best->heap.items[0].score * best->cutoff_factor);
+	best->cutoff = (float) best->heap.items[0].score;
 }
 
 static void
 offer_every_match(Best *best, Search *search)
 {
-	while (search_next_window(search))
-	{
-		const WindowList *list = search_list_window(search);
+	Batch batch;
+	double scores[BATCH_DOCS];
 
-		for (uint32 i = 0; i < search->window.count; i++)
+	search_start_stream(search);
+	while (search_next_batch(search, &batch))
+	{
+		search_score_batch(search, &batch, scores);
+		for (uint32 i = 0; i < batch.count; i++)
 		{
-			uint32 doc = list->docs[i];
-			Rank rank = {list->scores[doc - search->window.base],
-						 rank_place(search->segment_number, doc)};
+			Rank rank = {scores[i], rank_place(search->segment_number, batch.docs[i])};
 
 			if (best_admits(best, rank))
 				best_add(best, rank);
@@ -74,6 +75,9 @@ make_hits(Search *search, Best *best)
 {
 	SegmentSet *set = search->searcher->segments;
 
+	for (size_t i = 0; i < best->heap.count; i++)
+		segment_prefetch_tid(set->segments[best->heap.items[i].place >> 32],
+							 (uint32) best->heap.items[i].place);
 	sort_ranks(best->heap.items, best->heap.count);
 	ARRAY_RESERVE(best->context, search->hits, best->heap.count);
 	for (size_t i = 0; i < best->heap.count; i++)
@@ -99,7 +103,6 @@ search_next_best(Search *search, uint64 wanted, const Hit **hits)
 	if (search->exhausted)
 		return 0;
 	search_plan(search);
-	best.cutoff_factor = search->nscored > 1 ? 1 - 2e-5 : 1;
 
 	for (int i = 0; i < set->nsegments; i++)
 	{

@@ -13,13 +13,7 @@ typedef struct Best
 	Rank after;
 	ARRAY_OF(Rank) heap; /* the worst on top, once there are k */
 	MemoryContext context;
-
-	/*
-	 * No match whose bound is below this can enter.  Bounds are summed in single precision and in
-	 * any order, so where a score has several shares it lies a little below the worst score.
-	 */
-	float cutoff;
-	double cutoff_factor;
+	float cutoff; /* the worst score once there are k, and 0 until then */
 } Best;
 
 static inline bool

@@ -34,8 +34,8 @@ share_avx2(const Bm25 *bm25, __m256 damping_per_count)
 
 /* Returns how many documents it did. */
 static AVX2_TARGET uint32
-block_shares_avx2(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs, const uint32 *counts,
-				  uint32 ndocs, float needed, float *shares, uint8 *reached)
+shares_avx2(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs, const uint32 *counts,
+			uint32 ndocs, float needed, float *shares, uint8 *reached)
 {
 	uint32 i;
 
@@ -95,16 +95,16 @@ block_bounds_avx2(const Bm25 *bm25, const uint16 *lengths, const uint8 *counts, 
 #endif
 
 void
-bm25_block_shares(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs, const uint32 *counts,
-				  uint32 ndocs, float needed, float *shares, uint64 reached[BLOCK_DOCS / 64])
+bm25_shares(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs, const uint32 *counts,
+			uint32 ndocs, float needed, float *shares, uint64 *reached)
 {
 	uint32 i = 0;
 
-	memset(reached, 0, BLOCK_DOCS / 8);
+	for (uint32 word = 0; word < BITSET_WORDS(ndocs); word++)
+		reached[word] = 0;
 #ifdef INVIDX_HAVE_AVX2
 	if (cpu_use_avx2)
-		i = block_shares_avx2(bm25, lengths, docs, counts, ndocs, needed, shares,
-							  (uint8 *) reached);
+		i = shares_avx2(bm25, lengths, docs, counts, ndocs, needed, shares, (uint8 *) reached);
 #endif
 	for (; i < ndocs; i++)
 	{

@@ -9,7 +9,7 @@
 #ifndef INVIDX_BM25_H
 #define INVIDX_BM25_H
 
-#include "codec/block.h"
+#include "codec/bitset.h"
 #include "codec/length.h"
 #include "query/score.h"
 
@@ -35,28 +35,13 @@ bm25_share(const Bm25 *bm25, float count, uint16 length)
 	return bm25->weight / (1.0F + bm25_damping(bm25, length) / count);
 }
 
-/* No lower count gives a share of "needed". */
-static ALWAYS_INLINE uint32
-bm25_needed_count(const Bm25 *bm25, float needed, uint16 length)
-{
-	double lowered = needed * (1 - 1e-6);
-	double count;
-
-	if (needed <= 0)
-		return 1;
-	if (lowered >= bm25->weight)
-		return PG_INT32_MAX;
-	count = bm25_damping(bm25, length) * lowered / (bm25->weight - lowered);
-	return count < PG_INT32_MAX ? (uint32) count + 1 : PG_INT32_MAX;
-}
-
 /*
- * Computes the shares of a block's documents, and sets the bits of those that reach "needed".
- * "lengths" is by document; the other arrays have BLOCK_ROOM.
+ * Computes the shares of some documents, and sets the bits of those that reach "needed".
+ * "lengths" is by document.
  */
-extern void bm25_block_shares(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs,
-							  const uint32 *counts, uint32 ndocs, float needed, float *shares,
-							  uint64 reached[BLOCK_DOCS / 64]);
+extern void bm25_shares(const Bm25 *bm25, const uint16 *lengths, const uint32 *docs,
+						const uint32 *counts, uint32 ndocs, float needed, float *shares,
+						uint64 *reached);
 
 /* Bounds each block from posting_list_impacts(), and returns the greatest. */
 extern float bm25_block_bounds(const Bm25 *bm25, const uint16 *lengths, const uint8 *counts,

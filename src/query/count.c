@@ -29,21 +29,29 @@ zone_is_sure(const Doubts *doubts, Zone zone)
 }
 
 static uint64
-count_zone(Segment *segment, const Doubts *doubts, const uint64 *matches, uint32 first_doc)
+count_docs(Segment *segment, const Doubts *doubts, const uint32 *docs, uint32 ndocs)
 {
-	uint32 docs[ZONE_DOCS + BITSET_LIST_SLACK];
-	uint32 ndocs = bitset_count(matches, ZONE_WORDS);
+	uint32 zone = PG_UINT32_MAX;
+	bool is_sure = false;
 	uint64 sure = 0;
 
-	if (ndocs == 0 || zone_is_sure(doubts, segment_zone(segment, first_doc / ZONE_DOCS)))
-		return ndocs;
-
-	bitset_list(matches, ZONE_WORDS, first_doc, docs);
 	for (uint32 i = 0; i < ndocs; i++)
 	{
-		ItemPointerData tid = segment_tid(segment, docs[i]);
-		BlockNumber block = ItemPointerGetBlockNumber(&tid);
+		ItemPointerData tid;
+		BlockNumber block;
 
+		if (docs[i] / ZONE_DOCS != zone)
+		{
+			zone = docs[i] / ZONE_DOCS;
+			is_sure = zone_is_sure(doubts, segment_zone(segment, zone));
+		}
+		if (is_sure)
+		{
+			sure++;
+			continue;
+		}
+		tid = segment_tid(segment, docs[i]);
+		block = ItemPointerGetBlockNumber(&tid);
 		if (block < doubts->nblocks && !bitset_has(doubts->blocks, block))
 			sure++;
 		else
@@ -53,16 +61,35 @@ count_zone(Segment *segment, const Doubts *doubts, const uint64 *matches, uint32
 }
 
 static uint64
+count_window(Segment *segment, const Doubts *doubts, const Window *window)
+{
+	uint64 sure = 0;
+
+	for (uint32 bit = 0; bit < WINDOW_DOCS; bit += ZONE_DOCS)
+	{
+		const uint64 *words = window->words + bit / 64;
+		uint32 first = window->base + bit;
+		uint32 ndocs = bitset_count(words, ZONE_WORDS);
+		uint32 docs[ZONE_DOCS + BITSET_LIST_SLACK];
+
+		if (ndocs == 0 || zone_is_sure(doubts, segment_zone(segment, first / ZONE_DOCS)))
+			sure += ndocs;
+		else
+			sure += count_docs(segment, doubts, docs, bitset_list(words, ZONE_WORDS, first, docs));
+	}
+	return sure;
+}
+
+static uint64
 count_segment(Search *search, int segment_number, const Doubts *doubts)
 {
 	Segment *segment = search->searcher->segments->segments[segment_number];
 	bool all_sure = zone_is_sure(doubts, segment_extent(segment));
-	const Window *window = &search->window;
 	const PlanNode *root = search->root;
+	Batch batch;
 	uint64 total = 0;
 
-	if (all_sure && segment->dead == NULL && root->kind == PLAN_LEAF &&
-		root->leaf->term->definition->kind != TERM_PHRASE)
+	if (all_sure && segment->dead == NULL && root->kind == PLAN_LEAF && !root->has_phrase)
 	{
 		const PostingList *list = term_postings(root->leaf->term, segment_number);
 
@@ -70,12 +97,17 @@ count_segment(Search *search, int segment_number, const Doubts *doubts)
 	}
 
 	search_enter_segment(search, segment_number);
-	while (search_next_window(search))
+	search_start_stream(search);
+	if (search->lead == NULL && root->is_settled)
 	{
-		if (all_sure)
-			total += window->count;
-		for (uint32 bit = 0; !all_sure && bit < WINDOW_DOCS; bit += ZONE_DOCS)
-			total += count_zone(segment, doubts, window->words + bit / 64, window->base + bit);
+		while (search_next_window(search))
+			total +=
+				all_sure ? search->window->count : count_window(segment, doubts, search->window);
+	}
+	else
+	{
+		while (search_next_batch(search, &batch))
+			total += all_sure ? batch.count : count_docs(segment, doubts, batch.docs, batch.count);
 	}
 	return total;
 }

@@ -42,11 +42,11 @@ add_counts(Union *all, const uint32 *docs, const uint32 *counts, size_t ndocs)
 static void
 add_block(Union *all, PostingCursor *cursor)
 {
-	uint32 ndocs = cursor->block.ndocs;
+	uint32 ndocs = cursor->ndocs;
 
 	ARRAY_RESERVE(all->context, all->docs, BLOCK_ROOM);
 	ARRAY_RESERVE(all->context, all->counts, BLOCK_ROOM);
-	memcpy(all->docs.items + all->docs.count, posting_cursor_docs(cursor), ndocs * sizeof(uint32));
+	memcpy(all->docs.items + all->docs.count, cursor->docs, ndocs * sizeof(uint32));
 	posting_cursor_counts(cursor, all->counts.items + all->counts.count);
 	all->docs.count += ndocs;
 	all->counts.count += ndocs;
@@ -143,23 +143,22 @@ static void
 add_phrase(Union *all, Term *phrase, int segment_number)
 {
 	TermReader *reader = term_reader_open(phrase, segment_number);
+	Batch batch;
 
-	for (uint32 block = 0; reader != NULL && block < reader->driver->list->nblocks; block++)
+	if (reader == NULL)
+		return;
+	reader->found_starts = &all->positions;
+	for (uint32 block = 0; block < reader->driver->list->nblocks; block++)
 	{
 		posting_cursor_load(reader->driver, block);
-		for (uint32 i = 0; i < reader->driver->block.ndocs; i++)
+		batch.count = 0;
+		batch_add_block(&batch, reader->driver);
+		batch_assign_slots(&batch);
+		term_reader_count(reader, &batch, &batch);
+		for (uint32 i = 0; i < batch.count; i++)
 		{
-			uint32 doc = posting_cursor_docs(reader->driver)[i];
-			uint32 count = term_reader_count(reader, doc, 1);
-
-			if (count == 0)
-				continue;
-			ARRAY_APPEND(all->context, all->docs, doc);
-			ARRAY_APPEND(all->context, all->counts, count);
-			ARRAY_RESERVE(all->context, all->positions, count);
-			memcpy(all->positions.items + all->positions.count, reader->starts.items,
-				   count * sizeof(uint32));
-			all->positions.count += count;
+			ARRAY_APPEND(all->context, all->docs, batch.docs[i]);
+			ARRAY_APPEND(all->context, all->counts, batch.values[i]);
 		}
 	}
 }

@@ -96,6 +96,7 @@ plan_term(Search *search, const QueryTarget *target, int number)
 		PlanNode *node = make_node(PLAN_LEAF, 0);
 
 		node->leaf = term->leaf != NULL ? term->leaf : add_leaf(search, term);
+		node->has_phrase = term->definition->kind == TERM_PHRASE;
 		either->children[either->nchildren++] = node;
 	}
 	return simplify(either);
@@ -198,6 +199,7 @@ set_costs(PlanNode *node)
 	for (int i = 0; i < node->nchildren; i++)
 	{
 		set_costs(node->children[i]);
+		node->has_phrase |= node->children[i]->has_phrase;
 		sum = node->children[i]->cost > COST_ALL_ROWS - sum ? COST_ALL_ROWS
 															: sum + node->children[i]->cost;
 	}
@@ -228,13 +230,11 @@ search_enter_segment(Search *search, int segment_number)
 
 	search->segment_number = segment_number;
 	search->segment = search->searcher->segments->segments[segment_number];
-	search->next_doc = 0;
 	for (int i = 0; i < search->nleaves; i++)
 	{
 		Leaf *leaf = &search->leaves[i];
 
 		leaf->reader = term_reader_open(leaf->term, segment_number);
-		leaf->count = 0;
 		if (search->scorer != NULL && leaf->reader != NULL)
 			leaf->lengths = segment_lengths(search->segment, leaf->term->column);
 	}

@@ -18,7 +18,6 @@ typedef struct Leaf
 	/* in the present segment */
 	TermReader *reader;    /* NULL if no row has it */
 	const uint16 *lengths; /* if it has a reader, and the search a scorer */
-	uint32 count;          /* in the document that is being ranked */
 } Leaf;
 
 typedef enum PlanKind
@@ -41,12 +40,15 @@ typedef struct PlanNode
 	int nchildren;
 	struct PlanNode **children; /* of an AND, cheapest first */
 
-	/* In the present segment: how many postings it takes to find all that could match. */
-	int64 cost;
+	bool has_phrase;
+
+	/* in the present segment */
+	int64 cost;      /* how many postings it takes to find all that could match */
+	bool is_settled; /* whatever gives the candidates has seen to it that they all match */
 } PlanNode;
 
-/* Matches are found a window of documents at a time. */
-#define WINDOW_DOCS 4096
+/* Where no rare word leads to them, candidates are found as a bitset for each window. */
+#define WINDOW_DOCS (4 * CHUNK_DOCS)
 #define WINDOW_WORDS (WINDOW_DOCS / 64)
 
 typedef struct Window
@@ -55,13 +57,6 @@ typedef struct Window
 	uint32 count;
 	uint64 words[WINDOW_WORDS];
 } Window;
-
-/* A window's matches as a list. */
-typedef struct WindowList
-{
-	uint32 docs[WINDOW_DOCS + BITSET_LIST_SLACK];
-	double scores[WINDOW_DOCS]; /* by doc - base */
-} WindowList;
 
 /* A match's place in the ranking: by score, then by segment and document. */
 typedef struct Rank
@@ -85,9 +80,11 @@ struct Search
 	int segment_number;
 	Segment *segment;
 	MemoryContext segment_context;
-	uint32 next_doc;
-	Window window;
-	WindowList *list;
+	const Leaf *lead;  /* whose driver gives the candidates, or NULL if windows do */
+	uint32 next_block; /* of that driver */
+	uint32 next_doc;   /* for the next window */
+	uint32 next_word;  /* of the window, to be listed */
+	Window *window;
 
 	bool exhausted;
 	Rank last_ranked;
@@ -96,13 +93,28 @@ struct Search
 
 extern void search_plan(Search *search);
 
-/* Starts on a segment's first document. */
+/* plan.c: opens the leaves' readers on a segment, and sets the nodes' costs. */
 extern void search_enter_segment(Search *search, int segment_number);
 
-/* Fills search->window with the next live matches; false at the segment's end. */
+/* stream.c: after search_enter_segment(), starts on the segment's first document. */
+extern void search_start_stream(Search *search);
+
+/* Gives the next live matches, in slots from 0 on; false at the segment's end. */
+extern bool search_next_batch(Search *search, Batch *batch);
+
+/* Scores such a batch. */
+extern void search_score_batch(const Search *search, const Batch *batch, double *scores);
+
+/*
+ * window.c: fills search->window with the next live candidates; false at the segment's end.
+ * They match every node that has no phrase in it and that the root implies.
+ */
 extern bool search_next_window(Search *search);
 
-/* Lists the window's matches, and scores them if the search has a scorer. */
-extern const WindowList *search_list_window(Search *search);
+/* filter.c: marks the nodes that the root implies and that "holds" vouches for as settled. */
+extern void search_settle(Search *search, bool (*holds)(const Search *, const PlanNode *));
+
+/* Keeps the documents that match. */
+extern void search_filter(const Search *search, Batch *batch);
 
 #endif

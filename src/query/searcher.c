@@ -176,13 +176,16 @@ visit_list(PostingList *list, RowVisitor visit, void *arg)
 	posting_cursor_start(&cursor, list);
 	for (uint32 block = 0; block < list->nblocks; block++)
 	{
+		uint32 counts[BLOCK_ROOM];
+
 		posting_cursor_load(&cursor, block);
-		for (uint32 i = 0; i < cursor.block.ndocs; i++)
+		posting_cursor_counts(&cursor, counts);
+		for (uint32 i = 0; i < cursor.ndocs; i++)
 		{
-			uint32 doc = posting_cursor_docs(&cursor)[i];
+			uint32 doc = cursor.docs[i];
 
 			if (segment->dead == NULL || !bitset_has(segment->dead, doc))
-				visit(arg, segment_tid(segment, doc), posting_cursor_count(&cursor, i));
+				visit(arg, segment_tid(segment, doc), counts[i]);
 		}
 	}
 }

@@ -16,7 +16,7 @@ typedef struct TermPlace
 	PostingCursor *cursor;
 	uint32 index; /* in the cursor's block */
 	uint32 doc;   /* or NO_MORE_DOCS */
-	uint32 count;
+	uint32 counts[BLOCK_ROOM];
 } TermPlace;
 
 struct TallyReader
@@ -58,7 +58,7 @@ advance(TermPlace *place)
 {
 	PostingCursor *cursor = place->cursor;
 
-	if (cursor->number < 0 || ++place->index == cursor->block.ndocs)
+	if (cursor->number < 0 || ++place->index == cursor->ndocs)
 	{
 		if ((uint32) (cursor->number + 1) == cursor->list->nblocks)
 		{
@@ -66,10 +66,10 @@ advance(TermPlace *place)
 			return;
 		}
 		posting_cursor_load(cursor, cursor->number + 1);
+		posting_cursor_counts(cursor, place->counts);
 		place->index = 0;
 	}
-	place->doc = posting_cursor_docs(cursor)[place->index];
-	place->count = posting_cursor_count(cursor, place->index);
+	place->doc = cursor->docs[place->index];
 }
 
 static void
@@ -113,7 +113,7 @@ read_document(TallyReader *reader)
 	{
 		TermPlace *place = &reader->places[i];
 
-		reader->tally.counts[i] = place->doc == doc ? place->count : 0;
+		reader->tally.counts[i] = place->doc == doc ? place->counts[place->index] : 0;
 		if (place->doc == doc)
 			advance(place);
 	}

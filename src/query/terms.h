@@ -7,7 +7,7 @@
 
 #include "query/search.h"
 #include "segment/dictionary.h"
-#include "segment/postings.h"
+#include "segment/runs.h"
 
 struct Searcher
 {
@@ -61,51 +61,41 @@ typedef struct PartReader
 {
 	PostingCursor *cursor;
 	uint32 offset;
-	int index; /* of the present document in the cursor's block */
 } PartReader;
 
 /*
- * Tells how often a term occurs in a document.  A phrase is not listed beforehand, but checked
+ * Tells how often a term occurs in documents.  A phrase is not listed beforehand, but checked
  * where it is asked for; its rarest part "drives", that is, gives the documents worth asking for.
  */
 typedef struct TermReader
 {
 	PostingCursor *driver;
+	bool is_driving; /* the driver holds every document that is asked for */
 
 	/* a phrase */
 	int nparts;        /* 0 for any other term */
 	PartReader *parts; /* rarest first */
 	PostingCursor *breaks;
 	uint32 gapped_span;
-	Uint32Array starts; /* of the last document where it was found */
+	Uint32Array starts;
 	Uint32Array others;
+	Uint32Array *found_starts; /* if it is set, gets the position of each occurrence */
 } TermReader;
 
 /* NULL if no row of the segment can have the term.  It lives in the current context. */
 extern TermReader *term_reader_open(Term *term, int segment_number);
 
-/* Every part's cursor is at "doc". */
-extern uint32 phrase_count_here(TermReader *reader, uint32 doc);
+/* Keeps the documents where the term occurs, with its counts.  "out" may be "in". */
+extern void term_reader_count(TermReader *reader, const Batch *in, Batch *out);
 
-/* A phrase that cannot occur "at_least" times may be reported as absent. */
-static ALWAYS_INLINE uint32
-term_reader_count(TermReader *reader, uint32 doc, uint32 at_least)
+/* The same, if the counts are of no use. */
+static inline void
+term_reader_keep(TermReader *reader, const Batch *in, Batch *out)
 {
-	if (reader->nparts == 0)
-	{
-		int index = posting_cursor_find(reader->driver, doc);
-
-		return index < 0 ? 0 : posting_cursor_count(reader->driver, index);
-	}
-
-	for (PartReader *part = reader->parts; part < reader->parts + reader->nparts; part++)
-	{
-		part->index = posting_cursor_find(part->cursor, doc);
-		if (part->index < 0 ||
-			(at_least > 1 && posting_cursor_count(part->cursor, part->index) < at_least))
-			return 0;
-	}
-	return phrase_count_here(reader, doc);
+	if (reader->nparts > 0)
+		term_reader_count(reader, in, out);
+	else
+		posting_cursor_keep(reader->driver, in, out);
 }
 
 #endif

@@ -1,9 +1,9 @@
 /*
  * window.c
- *		Finds and scores all of a search's matches, a window of documents at a time.
+ *		Finds a search's candidates as bitsets, a window of documents at a time.
  *
  * Each node is given the documents that are still in question, and reads only the blocks that
- * could hold one of them.
+ * could hold one of them.  No positions are read: a phrase stands for all its words.
  */
 #include "postgres.h"
 
@@ -11,136 +11,41 @@
 
 #include "query/plan.h"
 
-/* Looking one document up costs about as much as reading this many in a row. */
-#define LOOKUP_COST 6
-
-/* The documents of a window where a term occurs, and how often. */
-typedef struct Occurrences
+static inline void
+add_words(uint64 *pg_restrict out, const Chunk *pg_restrict chunk)
 {
-	uint32 docs[WINDOW_DOCS + BLOCK_ROOM];
-	uint32 counts[WINDOW_DOCS + BLOCK_ROOM];
-} Occurrences;
-
-static inline bool
-lookups_are_cheaper(const PostingList *list, const Window *asked)
-{
-	return (uint64) asked->count * LOOKUP_COST * list->segment->ndocs <
-		   (uint64) list->ndocs * WINDOW_DOCS;
+	for (int i = 0; i < CHUNK_WORDS; i++)
+		out[i] |= chunk->words[i];
 }
 
-/* Loads the next block, from bit *from on, that could hold a document that is asked for. */
-static ALWAYS_INLINE bool
-next_block(PostingCursor *cursor, const Window *asked, uint32 *from)
+static void
+mark_chunks(PostingCursor *cursor, const Window *asked, uint64 *out)
 {
-	uint32 bit = bitset_next(asked->words, WINDOW_WORDS, *from);
-
-	if (bit == WINDOW_DOCS || !posting_cursor_seek(cursor, asked->base + bit))
-		return false;
-	*from = cursor->block.last + 1 - asked->base;
-	return true;
-}
-
-/* The indexes of the loaded block's documents that lie in the window. */
-static ALWAYS_INLINE void
-block_overlap(PostingCursor *cursor, uint32 base, uint32 *start, uint32 *end)
-{
-	const Block *block = &cursor->block;
-
-	*start = block->first >= base ? 0 : posting_cursor_rank(cursor, base);
-	*end = block->last < base + WINDOW_DOCS ? block->ndocs
-											: posting_cursor_rank(cursor, base + WINDOW_DOCS);
-}
-
-/* Lists the documents that are asked for and that the reader's driver holds, with its counts. */
-static ALWAYS_INLINE uint32
-list_driver(PostingCursor *cursor, const Window *asked, Occurrences *found)
-{
-	uint32 nfound = 0;
-
-	for (uint32 from = 0; next_block(cursor, asked, &from);)
+	for (uint32 bit = 0; (bit = bitset_next(asked->words, WINDOW_WORDS, bit)) < WINDOW_DOCS;)
 	{
-		const uint32 *docs = posting_cursor_docs(cursor);
-		uint32 counts[BLOCK_ROOM];
-		uint32 i;
-		uint32 end;
-
-		posting_cursor_counts(cursor, counts);
-		for (block_overlap(cursor, asked->base, &i, &end); i < end; i++)
-		{
-			found->docs[nfound] = docs[i];
-			found->counts[nfound] = counts[i];
-			nfound += bitset_has(asked->words, docs[i] - asked->base);
-		}
+		add_words(out + (size_t) bit / CHUNK_DOCS * CHUNK_WORDS,
+				  posting_cursor_chunk(cursor, (asked->base + bit) / CHUNK_DOCS));
+		bit += CHUNK_DOCS - bit % CHUNK_DOCS;
 	}
-	return nfound;
-}
-
-static ALWAYS_INLINE uint32
-find_occurrences_body(TermReader *reader, const Window *asked, Occurrences *found)
-{
-	uint32 ncandidates;
-	uint32 nfound = 0;
-
-	if (lookups_are_cheaper(reader->driver->list, asked))
-		ncandidates = bitset_list(asked->words, WINDOW_WORDS, asked->base, found->docs);
-	else
-	{
-		ncandidates = list_driver(reader->driver, asked, found);
-		if (reader->nparts == 0)
-			return ncandidates;
-	}
-
-	for (uint32 i = 0; i < ncandidates; i++)
-	{
-		uint32 count = term_reader_count(reader, found->docs[i], 1);
-
-		found->docs[nfound] = found->docs[i];
-		found->counts[nfound] = count;
-		nfound += count > 0;
-	}
-	return nfound;
-}
-
-static uint32 find_occurrences(TermReader *reader, const Window *asked, Occurrences *found);
-CPU_DISPATCH(uint32, find_occurrences,
-			 (TermReader * reader, const Window *asked, Occurrences *found), (reader, asked, found))
-
-static pg_noinline void
-mark_occurrences(TermReader *reader, const Window *asked, uint64 *out)
-{
-	Occurrences found;
-	uint32 nfound = find_occurrences(reader, asked, &found);
-
-	for (uint32 i = 0; i < nfound; i++)
-		bitset_add(out, found.docs[i] - asked->base);
 }
 
 /* Returns "out". */
 static ALWAYS_INLINE uint64 *
 mark_blocks_body(PostingCursor *cursor, const Window *asked, uint64 *out)
 {
-	const Block *block = &cursor->block;
 	uint32 base = asked->base;
 
-	for (uint32 from = 0; next_block(cursor, asked, &from);)
+	for (uint32 bit = 0; (bit = bitset_next(asked->words, WINDOW_WORDS, bit)) < WINDOW_DOCS &&
+						 posting_cursor_seek(cursor, base + bit);
+		 bit = cursor->last + 1 - base)
 	{
-		if (block->nwords > 0)
-		{
-			int first_word = (int) (block->first / 64) - (int) (base / 64);
-			int end = Min(first_word + block->nwords, WINDOW_WORDS);
+		uint32 start = cursor->first >= base ? 0 : posting_cursor_rank(cursor, base);
+		uint32 end = cursor->last < base + WINDOW_DOCS
+						 ? cursor->ndocs
+						 : posting_cursor_rank(cursor, base + WINDOW_DOCS);
 
-			for (int i = Max(first_word, 0); i < end; i++)
-				out[i] |= block->words[i - first_word];
-		}
-		else
-		{
-			const uint32 *docs = posting_cursor_docs(cursor);
-			uint32 i;
-			uint32 end;
-
-			for (block_overlap(cursor, base, &i, &end); i < end; i++)
-				bitset_add(out, docs[i] - base);
-		}
+		for (uint32 i = start; i < end; i++)
+			bitset_add(out, cursor->docs[i] - base);
 	}
 	return out;
 }
@@ -148,6 +53,15 @@ mark_blocks_body(PostingCursor *cursor, const Window *asked, uint64 *out)
 static uint64 *mark_blocks(PostingCursor *cursor, const Window *asked, uint64 *out);
 CPU_DISPATCH(uint64 *, mark_blocks, (PostingCursor * cursor, const Window *asked, uint64 *out),
 			 (cursor, asked, out))
+
+static void
+mark_list(PostingCursor *cursor, const Window *asked, uint64 *out)
+{
+	if (cursor->list->is_dense)
+		mark_chunks(cursor, asked, out);
+	else
+		mark_blocks(cursor, asked, out);
+}
 
 static void
 mark_not_null(Segment *segment, int column, const Window *asked, uint64 *out)
@@ -161,21 +75,14 @@ mark_not_null(Segment *segment, int column, const Window *asked, uint64 *out)
 
 static void narrow(const Search *search, const PlanNode *node, Window *window);
 
-/* Sets the bits of the node's matches that are asked for, and perhaps of others of its matches. */
+/* Sets the bits of the node's candidates that are asked for, and perhaps of others of them. */
 static void
-mark(const Search *search, const PlanNode *node, const Window *asked, uint64 *out)
+mark(const Search *search, const PlanNode *node, const Window *asked, uint64 *pg_restrict out)
 {
 	if (node->cost == 0)
 		return;
-	if (node->kind == PLAN_LEAF)
-	{
-		TermReader *reader = node->leaf->reader;
-
-		if (reader->nparts > 0 || lookups_are_cheaper(reader->driver->list, asked))
-			mark_occurrences(reader, asked, out);
-		else
-			mark_blocks(reader->driver, asked, out);
-	}
+	if (node->kind == PLAN_LEAF && !node->has_phrase)
+		mark_list(node->leaf->reader->driver, asked, out);
 	else if (node->kind == PLAN_NOT_NULL)
 		mark_not_null(search->segment, node->column, asked, out);
 	else if (node->kind == PLAN_OR)
@@ -185,20 +92,29 @@ mark(const Search *search, const PlanNode *node, const Window *asked, uint64 *ou
 	}
 	else
 	{
-		Window matches = *asked;
+		Window candidates = *asked;
 
-		narrow(search, node, &matches);
+		narrow(search, node, &candidates);
 		for (int i = 0; i < WINDOW_WORDS; i++)
-			out[i] |= matches.words[i];
+			out[i] |= candidates.words[i];
 	}
 }
 
-/* Leaves only the node's matches in the window. */
+static void
+keep_marked(Window *pg_restrict window, const uint64 *pg_restrict marked, bool wanted)
+{
+	uint64 flip = wanted ? 0 : ~UINT64CONST(0);
+
+	for (int i = 0; i < WINDOW_WORDS; i++)
+		window->words[i] &= marked[i] ^ flip;
+	window->count = bitset_count(window->words, WINDOW_WORDS);
+}
+
+/* Leaves only the node's candidates in the window. */
 static void
 narrow(const Search *search, const PlanNode *node, Window *window)
 {
 	bool negated = node->kind == PLAN_NOT;
-	uint64 flip = negated ? ~UINT64CONST(0) : 0;
 	uint64 marked[WINDOW_WORDS];
 
 	check_stack_depth();
@@ -206,14 +122,24 @@ narrow(const Search *search, const PlanNode *node, Window *window)
 	{
 		for (int i = 0; i < node->nchildren && window->count > 0; i++)
 			narrow(search, node->children[i], window);
-		return;
 	}
+	else if (node->kind == PLAN_LEAF && node->has_phrase && node->cost > 0)
+	{
+		const TermReader *phrase = node->leaf->reader;
 
-	memset(marked, 0, sizeof(marked));
-	mark(search, negated ? node->children[0] : node, window, marked);
-	for (int i = 0; i < WINDOW_WORDS; i++)
-		window->words[i] &= marked[i] ^ flip;
-	window->count = bitset_count(window->words, WINDOW_WORDS);
+		for (int i = 0; i < phrase->nparts && window->count > 0; i++)
+		{
+			memset(marked, 0, sizeof(marked));
+			mark_list(phrase->parts[i].cursor, window, marked);
+			keep_marked(window, marked, true);
+		}
+	}
+	else if (!negated || !node->has_phrase)
+	{
+		memset(marked, 0, sizeof(marked));
+		mark(search, negated ? node->children[0] : node, window, marked);
+		keep_marked(window, marked, !negated);
+	}
 }
 
 /* No document from "doc" on and below the result matches the node. */
@@ -243,12 +169,12 @@ next_candidate(const PlanNode *node, uint32 doc)
 	}
 
 	cursor = node->leaf->reader->driver;
+	if (cursor->list->is_dense)
+		return doc;
 	if (!posting_cursor_seek(cursor, doc))
 		return NO_MORE_DOCS;
-	if (cursor->block.nwords > 0)
-		return doc;
 	next = cursor->docs[posting_cursor_rank(cursor, doc)];
-	return Min(next, cursor->block.last + 1);
+	return Min(next, cursor->last + 1);
 }
 
 static void
@@ -274,7 +200,7 @@ fill_with_live_docs(Window *window, const Segment *segment)
 bool
 search_next_window(Search *search)
 {
-	Window *window = &search->window;
+	Window *window = search->window;
 
 	while (search->next_doc < search->segment->ndocs)
 	{
@@ -292,71 +218,4 @@ search_next_window(Search *search)
 	}
 	search->next_doc = search->segment->ndocs;
 	return false;
-}
-
-static void
-add_shares(const Leaf *leaf, const Window *window, double *scores)
-{
-	Occurrences found;
-	uint32 nfound = find_occurrences(leaf->reader, window, &found);
-
-	for (uint32 start = 0; start < nfound; start += BLOCK_DOCS)
-	{
-		uint32 ndocs = Min(BLOCK_DOCS, nfound - start);
-		float shares[BLOCK_ROOM];
-		uint64 reached[BLOCK_DOCS / 64];
-
-		bm25_block_shares(&leaf->bm25, leaf->lengths, found.docs + start, found.counts + start,
-						  ndocs, 0, shares, reached);
-		for (uint32 i = 0; i < ndocs; i++)
-			scores[found.docs[start + i] - window->base] += shares[i];
-	}
-}
-
-const WindowList *
-search_list_window(Search *search)
-{
-	const Window *window = &search->window;
-	WindowList *list;
-
-	if (search->list == NULL)
-		search->list = MemoryContextAlloc(search->searcher->context, sizeof(WindowList));
-	list = search->list;
-
-	bitset_list(window->words, WINDOW_WORDS, window->base, list->docs);
-	for (uint32 i = 0; i < window->count; i++)
-		list->scores[list->docs[i] - window->base] = 0;
-	for (int i = 0; i < search->nscored; i++)
-	{
-		if (search->leaves[i].reader != NULL)
-			add_shares(&search->leaves[i], window, list->scores);
-	}
-	return list;
-}
-
-int
-search_next(Search *search, const Hit **hits)
-{
-	SegmentSet *set = search->searcher->segments;
-	const WindowList *list;
-
-	search_plan(search);
-	while (search->segment == NULL || !search_next_window(search))
-	{
-		if (search->segment_number + 1 == set->nsegments)
-		{
-			segment_set_unpin(set);
-			return 0;
-		}
-		search_enter_segment(search, search->segment_number + 1);
-	}
-
-	list = search_list_window(search);
-	ARRAY_RESERVE(search->searcher->context, search->hits, search->window.count);
-	for (uint32 i = 0; i < search->window.count; i++)
-		search->hits.items[i] = (Hit){segment_tid(search->segment, list->docs[i]),
-									  list->scores[list->docs[i] - search->window.base]};
-	segment_set_unpin(set);
-	*hits = search->hits.items;
-	return (int) search->window.count;
 }

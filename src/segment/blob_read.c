@@ -5,15 +5,17 @@
  * On a primary a pin is enough: a blob's pages never change, and are not reused while a snapshot
  * could still lead to them.  Recovery honours neither, so there each page is copied under a share
  * lock.  Either way, its owner is checked.
+ *
+ * A backend remembers which buffer held each page, and tries that before the buffer table.
  */
 #include "postgres.h"
 
 #include "access/xlog.h"
 #include "miscadmin.h"
-#include "storage/bufmgr.h"
+#include "pgstat.h"
 #include "utils/rel.h"
 
-#include "codec/bitpack.h"
+#include "compat.h"
 #include "segment/blob_io.h"
 
 static inline size_t
@@ -109,6 +111,29 @@ page_cache_unpin(PageCache *pages)
 		lane_release(&pages->lanes[i]);
 }
 
+/*
+ * ReadRecentBuffer() does not count as a use of the buffer, so it serves only while the usage count
+ * could not rise.  That count is a hint, and may be read without a lock.
+ */
+static Buffer
+pin_page(Relation index, BlockNumber block, Buffer *recent)
+{
+	Buffer buffer = *recent;
+
+	if (buffer != InvalidBuffer &&
+		BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state)) ==
+			BM_MAX_USAGE_COUNT &&
+		ReadRecentBuffer(relation_file(index), MAIN_FORKNUM, block, buffer))
+	{
+		pgstat_count_buffer_read(index);
+		pgstat_count_buffer_hit(index);
+		return buffer;
+	}
+	buffer = ReadBuffer(index, block);
+	*recent = BufferIsLocal(buffer) ? InvalidBuffer : buffer;
+	return buffer;
+}
+
 static Page
 lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 {
@@ -126,7 +151,7 @@ lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 	}
 	else
 	{
-		lane->buffer = ReadBuffer(pages->index, block);
+		lane->buffer = pin_page(pages->index, block, &blob->recent[page_number]);
 		page = BufferGetPage(lane->buffer);
 	}
 	if (!page_belongs_to(page, PAGE_BLOB_DATA, blob->id))
@@ -135,6 +160,8 @@ lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 	lane->blob = blob;
 	lane->start = (uint64) page_number * PAGE_PAYLOAD;
 	lane->bytes = (const uint8 *) PageGetContents(page);
+	lane->readable =
+		Min(blob->length - lane->start, PAGE_PAYLOAD + sizeof(PageTrailer) - BITPACK_SLACK_BYTES);
 	return page;
 }
 
@@ -147,6 +174,8 @@ blob_open(PageCache *pages, BlobRef ref, Blob *blob)
 
 	blob->id = ref.id;
 	blob->blocks = read_map(pages->index, ref, &ndata);
+	blob->recent = palloc_extended(ndata * sizeof(Buffer), MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	blob->length = (uint64) ndata * PAGE_PAYLOAD;
 	last = lane_fetch(pages, lane, blob, ndata - 1);
 	blob->length = lane->start + page_used_bytes(last);
 	lane_release(lane);
@@ -187,13 +216,13 @@ blob_copy(PageCache *pages, Lane *lane, const Blob *blob, uint64 offset, size_t 
 }
 
 const uint8 *
-blob_borrow(PageCache *pages, Lane *lane, const Blob *blob, uint64 offset, size_t size)
+blob_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint64 offset, size_t size)
 {
 	size_t within;
 
 	check_range(pages, blob, offset, Max(size, 1));
 	within = lane_seek(pages, lane, blob, offset);
-	if (likely(within + size + BITPACK_SLACK_BYTES <= PAGE_PAYLOAD + sizeof(PageTrailer)))
+	if (likely(within + size <= lane->readable))
 		return lane->bytes + within;
 
 	if (lane->scratch_size < size + BITPACK_SLACK_BYTES)

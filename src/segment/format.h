@@ -5,12 +5,14 @@
  *	segment	 := slice* tids lengths* zones root ColumnTotals* SegmentFooter
  *	slice	 := ((word+ leaf)+ branch)+		one range of keys; its offsets count from its start
  *	word	 := positions block+ [skips]	"skips" if there is more than one block
+ *				[chunk+]					if list_is_dense(); its blocks then have no gaps
  *	positions:= for each block, its documents' position gaps, bit-packed and padded to a byte
  *	block	 := see codec/block.h
  *	skips	 := last_doc:u32[n] block_end:u32[n] length:u16[BLOCK_IMPACTS][n]
  *				count:u8[BLOCK_IMPACTS][n]	the last two are the blocks' impacts
+ *	chunk	 := see codec/chunk.h; together they span all of the segment's documents
  *	leaf	 := a node (codec/node.h) with an entry for each word: its gap is the positions, and
- *				its range the blocks and skips
+ *				its range the rest
  *	branch	 := a node with an entry for each leaf, under the leaf's last key
  *	root	 := (key_length:varint key slice_start:varint start:varint size:varint)*
  *				an entry for each branch, under its last key
@@ -19,12 +21,13 @@
  *	lengths	 := u16[ndocs]					for each column; see codec/length.h
  *	zones	 := Zone[ceil(ndocs / ZONE_DOCS)]
  *
- * Positions, blocks and skips lie apart so that a query pins only the pages that it needs.
+ * Positions, blocks, skips and chunks lie apart so that a query pins only the pages that it needs.
  */
 #ifndef INVIDX_FORMAT_H
 #define INVIDX_FORMAT_H
 
 #include "codec/block.h"
+#include "codec/chunk.h"
 #include "codec/impacts.h"
 #include "codec/node.h"
 #include "segment/segment.h"
@@ -65,6 +68,19 @@ static inline uint32
 count_blocks(uint32 ndocs)
 {
 	return (ndocs + BLOCK_DOCS - 1) / BLOCK_DOCS;
+}
+
+/* A bitmap takes up to twice the room of gaps here, but answers a look-up with no decoding. */
+static inline bool
+list_is_dense(uint32 ndocs, uint32 segment_ndocs)
+{
+	return ndocs >= Max(segment_ndocs / 16, 2 * BLOCK_DOCS);
+}
+
+static inline uint32
+count_chunks(uint32 ndocs)
+{
+	return (ndocs + CHUNK_DOCS - 1) / CHUNK_DOCS;
 }
 
 static inline uint32

@@ -21,6 +21,7 @@ struct ListWriter
 {
 	MemoryContext context;
 	BlobWriter *blob;
+	uint32 segment_ndocs;
 	const uint16 *lengths;
 	float average_length;
 
@@ -37,12 +38,13 @@ struct ListWriter
 };
 
 ListWriter *
-list_writer_create(BlobWriter *blob)
+list_writer_create(BlobWriter *blob, uint32 segment_ndocs)
 {
 	ListWriter *list = palloc0(sizeof(ListWriter));
 
 	list->context = CurrentMemoryContext;
 	list->blob = blob;
+	list->segment_ndocs = segment_ndocs;
 	return list;
 }
 
@@ -94,7 +96,7 @@ write_positions(ListWriter *list, int end_doc, bool ends_block)
 	list->packed_bits = ends_block ? 0 : list->packed_bits % 8;
 }
 
-/* A word's only block has no skip entry, and so no known last document to end a bitset at. */
+/* A word's only block has no skip entry. */
 static void
 close_block(ListWriter *list, bool is_only_block)
 {
@@ -104,8 +106,7 @@ close_block(ListWriter *list, bool is_only_block)
 
 	write_positions(list, block->ndocs, true);
 	ARRAY_RESERVE(list->context, list->blocks, BLOCK_MAX_BYTES + BITPACK_SLACK_BYTES);
-	list->blocks.count +=
-		block_encode(block, first, !is_only_block, list->blocks.items + list->blocks.count);
+	list->blocks.count += block_encode(block, first, list->blocks.items + list->blocks.count);
 
 	if (!is_only_block)
 	{
@@ -173,6 +174,41 @@ list_writer_add(ListWriter *list, const uint32 *docs, const uint32 *counts, cons
 	}
 }
 
+/* Moves the documents from the blocks, which were written before the word proved dense. */
+static Chunk *
+extract_chunks(ListWriter *list, uint32 nchunks)
+{
+	Chunk *chunks = MemoryContextAllocZero(list->context, nchunks * sizeof(Chunk));
+	uint8 *bytes = list->blocks.items;
+	uint32 start = 0;
+	uint32 first = 0;
+	uint32 rank = 0;
+
+	list->blocks.count = 0;
+	for (size_t number = 0; number < list->skips.count; number++)
+	{
+		Skip *skip = &list->skips.items[number];
+		PackedBlock block = {bytes + start, skip->block_end - start,
+							 Min(list->ndocs - number * BLOCK_DOCS, BLOCK_DOCS)};
+		uint32 docs[BLOCK_ROOM];
+		size_t size;
+
+		block_read_docs(block, first, skip->last_doc, docs);
+		for (uint32 i = 0; i < block.ndocs; i++)
+			chunks[docs[i] / CHUNK_DOCS].words[docs[i] % CHUNK_DOCS / 64] |= UINT64CONST(1)
+																			 << (docs[i] % 64);
+		size = block_drop_gaps(bytes + start, block.size, block.ndocs);
+		memmove(bytes + list->blocks.count, block.bytes, size);
+		list->blocks.count += size;
+		start = skip->block_end;
+		first = skip->last_doc + 1;
+		skip->block_end = list->blocks.count;
+	}
+	for (uint32 i = 0; i < nchunks; i++)
+		rank = chunk_set_ranks(&chunks[i], rank);
+	return chunks;
+}
+
 /* Appends one field of every skip entry. */
 static void
 append_skip_field(ListWriter *list, size_t offset, size_t size)
@@ -202,17 +238,26 @@ NodeEntry
 list_writer_finish(ListWriter *list)
 {
 	NodeEntry entry = {.ndocs = list->ndocs};
+	uint32 nchunks = count_chunks(list->segment_ndocs);
+	Chunk *chunks = NULL;
 
 	if (list->ndocs == 0)
 		return entry;
 	close_block(list, list->ndocs <= BLOCK_DOCS);
+	if (list_is_dense(list->ndocs, list->segment_ndocs))
+		chunks = extract_chunks(list, nchunks);
 	if (list->skips.count > 0)
 		append_skips(list);
 
 	entry.gap = list->position_bytes;
 	entry.start = blob_writer_offset(list->blob);
-	entry.size = list->blocks.count;
 	blob_write(list->blob, list->blocks.items, list->blocks.count);
+	if (chunks != NULL)
+	{
+		blob_write(list->blob, chunks, nchunks * sizeof(Chunk));
+		pfree(chunks);
+	}
+	entry.size = blob_writer_offset(list->blob) - entry.start;
 	list->ndocs = 0;
 	return entry;
 }

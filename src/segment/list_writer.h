@@ -9,7 +9,7 @@
 
 typedef struct ListWriter ListWriter;
 
-extern ListWriter *list_writer_create(BlobWriter *blob);
+extern ListWriter *list_writer_create(BlobWriter *blob, uint32 segment_ndocs);
 
 /* "lengths" are those of the word's column. */
 extern void list_writer_start(ListWriter *list, const uint16 *lengths, float average_length);

@@ -9,7 +9,7 @@
 #include "utils/memutils.h"
 
 #include "segment/dictionary.h"
-#include "segment/postings.h"
+#include "segment/runs.h"
 
 /* Gives every key of every segment, by key and then by segment. */
 typedef struct KeyMerge
@@ -144,12 +144,12 @@ copy_block(PostingCursor *cursor, const Renumbering *numbers, Uint32Array *posit
 {
 	/* Bounds the memory that long documents take. */
 	const size_t max_positions = 65536;
-	const uint32 *old_docs = posting_cursor_docs(cursor);
+	const uint32 *old_docs = cursor->docs;
 	uint32 docs[BLOCK_DOCS];
 	uint32 counts[BLOCK_DOCS];
 	int ndocs = 0;
 
-	for (uint32 i = 0; i < cursor->block.ndocs; i++)
+	for (uint32 i = 0; i < cursor->ndocs; i++)
 	{
 		uint32 doc = old_docs[i];
 		size_t before = positions->count;
@@ -162,7 +162,7 @@ copy_block(PostingCursor *cursor, const Renumbering *numbers, Uint32Array *posit
 			docs[ndocs] = numbers->first + doc;
 			counts[ndocs++] = positions->count - before;
 		}
-		if (i + 1 == cursor->block.ndocs || positions->count > max_positions)
+		if (i + 1 == cursor->ndocs || positions->count > max_positions)
 		{
 			segment_writer_postings(writer, docs, counts, positions->items, ndocs);
 			ndocs = 0;

@@ -9,11 +9,10 @@
 
 #include "segment/memory.h"
 
-static void
-check_list(const PostingList *list, bool valid)
+void
+posting_list_report_damage(const PostingList *list)
 {
-	if (unlikely(!valid))
-		segment_report_damage(list->segment, "A list of postings is malformed.");
+	segment_report_damage(list->segment, "A list of postings is malformed.");
 }
 
 static PostingList *
@@ -37,12 +36,15 @@ posting_list_open(Segment *segment, const NodeEntry *entry)
 
 	list = create_list(segment, entry->ndocs);
 	list->entry = *entry;
+	list->is_dense = list_is_dense(list->ndocs, segment->ndocs);
+	list->chunks = entry->start + entry->size -
+				   (list->is_dense ? count_chunks(segment->ndocs) * sizeof(Chunk) : 0);
 	if (list->nblocks == 1)
 	{
 		list->only_block[0] = segment->ndocs - 1;
-		list->only_block[1] = entry->size;
+		list->only_block[2] = entry->size;
 		list->last_docs = &list->only_block[0];
-		list->block_ends = &list->only_block[1];
+		list->block_starts = &list->only_block[1];
 	}
 	return list;
 }
@@ -77,45 +79,40 @@ posting_list_from_arrays(Segment *segment, uint32 ndocs, const uint32 *docs, con
 	return list;
 }
 
-/* Reads "size" bytes for each block, from that many bytes for each block into the skips. */
-static void *
-load_skips(const PostingList *list, Lane *lane, size_t offset, size_t size, MemoryContext context)
+static inline uint64
+skips_offset(const PostingList *list)
+{
+	return list->chunks - list->nblocks * SKIP_BYTES_PER_BLOCK;
+}
+
+/* The first block's start is put between the last documents and the blocks' ends. */
+void
+posting_list_read_skips(PostingList *list)
 {
 	Segment *segment = list->segment;
-	uint64 skips = list->entry.start + list->entry.size - list->nblocks * SKIP_BYTES_PER_BLOCK;
+	size_t size = list->nblocks * sizeof(uint32);
+	uint32 *skips = MemoryContextAlloc(GetMemoryChunkContext(list), 2 * size + sizeof(uint32));
 
-	return blob_load(segment->pages, lane, &segment->stored->blob, skips + list->nblocks * offset,
-					 list->nblocks * size, context);
+	segment_copy(segment, segment->row_lane, skips_offset(list), size, skips);
+	skips[list->nblocks] = 0;
+	segment_copy(segment, segment->row_lane, skips_offset(list) + size, size,
+				 skips + list->nblocks + 1);
+	list->block_starts = skips + list->nblocks;
+	list->last_docs = skips;
 }
 
 bool
 posting_list_impacts(const PostingList *list, uint16 **lengths, uint8 **counts)
 {
+	Segment *segment = list->segment;
+	size_t size = list->nblocks * sizeof(Impacts);
+
 	if (list->docs != NULL || list->nblocks == 1)
 		return false;
-	*lengths = load_skips(list, list->segment->row_lane, 2 * sizeof(uint32), sizeof(Impacts),
-						  CurrentMemoryContext);
+	*lengths = blob_load(segment->pages, segment->row_lane, &segment->stored->blob,
+						 list->chunks - size, size, CurrentMemoryContext);
 	*counts = (uint8 *) (*lengths + (size_t) BLOCK_IMPACTS * list->nblocks);
 	return true;
-}
-
-void
-posting_cursor_start(PostingCursor *cursor, PostingList *list)
-{
-	if (list->last_docs == NULL)
-	{
-		const uint32 *skips = load_skips(list, list->segment->row_lane, 0, 2 * sizeof(uint32),
-										 GetMemoryChunkContext(list));
-
-		list->block_ends = skips + list->nblocks;
-		list->last_docs = skips;
-	}
-	cursor->list = list;
-	cursor->block_lane = page_cache_lane(list->segment->pages);
-	cursor->position_lane = NULL;
-	cursor->number = -1;
-	cursor->block.first = 1;
-	cursor->block.last = 0;
 }
 
 /*
@@ -146,124 +143,99 @@ posting_list_find_block(const PostingList *list, uint32 hint, uint32 doc)
 }
 
 void
+posting_list_prefetch(const PostingList *list, uint32 block)
+{
+	uint64 start;
+	uint32 size;
+
+	if (list->docs != NULL)
+		return;
+	start = list->entry.start + list->block_starts[block];
+	size = Min(list->block_starts[block + 1] - list->block_starts[block], BLOCK_MAX_BYTES);
+	for (uint32 line = 0; line < size + CACHE_LINE_BYTES; line += CACHE_LINE_BYTES)
+		segment_prefetch(list->segment, start + Min(line, size));
+	if (list->is_dense)
+	{
+		segment_prefetch(list->segment,
+						 list->chunks + chunk_word_offset(posting_list_first_doc(list, block)));
+		segment_prefetch(list->segment, list->chunks + chunk_word_offset(list->last_docs[block]));
+	}
+}
+
+void
+posting_cursor_start(PostingCursor *cursor, PostingList *list)
+{
+	cursor->list = list;
+	cursor->block_lane = page_cache_lane(list->segment->pages);
+	cursor->chunk_lane = list->is_dense ? page_cache_lane(list->segment->pages) : NULL;
+	cursor->position_lane = NULL;
+	cursor->number = -1;
+	cursor->first = 1;
+	cursor->last = 0;
+	cursor->mapped = -1;
+}
+
+/* Lists a dense list's documents from first to last; false unless there are as many as there
+ * should. */
+static bool
+list_chunks(PostingCursor *cursor)
+{
+	uint32 nfound = 0;
+
+	for (uint32 from = cursor->first; from <= cursor->last;)
+	{
+		uint32 to = Min(from | (CHUNK_DOCS - 1), cursor->last);
+		uint32 nwords = to / 64 - from / 64 + 1;
+		const uint8 *chunk = (const uint8 *) posting_cursor_chunk(cursor, from / CHUNK_DOCS);
+		uint64 words[CHUNK_WORDS];
+		uint32 next = 0;
+
+		memcpy(words, chunk + chunk_word_offset(from % CHUNK_DOCS), nwords * sizeof(uint64));
+		words[0] &= ~UINT64CONST(0) << (from % 64);
+		words[nwords - 1] &= ~UINT64CONST(0) >> (63 - to % 64);
+		nfound += bitset_list_some(words, &next, nwords, from / 64 * 64, cursor->docs + nfound,
+								   cursor->ndocs - nfound);
+		if (next < nwords)
+			return false;
+		from = to + 1;
+	}
+	return nfound == cursor->ndocs;
+}
+
+void
 posting_cursor_load(PostingCursor *cursor, uint32 number)
 {
-	const PostingList *list = cursor->list;
-	Block *block = &cursor->block;
-	uint32 start;
+	PostingList *list = cursor->list;
 
 	if (cursor->number == (int32) number)
 		return;
 	CHECK_FOR_INTERRUPTS();
+	posting_list_prepare(list);
 	cursor->number = (int32) number;
-	cursor->has_docs = false;
-	cursor->has_ranks = false;
-	cursor->has_position_map = false;
-	block->ndocs = Min(BLOCK_DOCS, list->ndocs - number * BLOCK_DOCS);
-	block->first = number > 0 ? list->last_docs[number - 1] + 1 : 0;
-	block->last = list->last_docs[number];
-	block->nwords = 0;
-	if (list->docs != NULL)
-		return;
-
-	start = number > 0 ? list->block_ends[number - 1] : 0;
-	block->size = list->block_ends[number] - start;
-	check_list(list, block->size <= BLOCK_MAX_BYTES && block->first <= block->last &&
-						 block->last < list->segment->ndocs);
-	segment_copy(list->segment, cursor->block_lane, list->entry.start + start, block->size,
-				 block->bytes);
-	check_list(list, block_parse(block));
-}
-
-void
-posting_cursor_read_docs(PostingCursor *cursor)
-{
-	const PostingList *list = cursor->list;
-	uint32 ndocs = cursor->block.ndocs;
+	cursor->ndocs = Min(BLOCK_DOCS, list->ndocs - number * BLOCK_DOCS);
+	cursor->first = posting_list_first_doc(list, number);
+	cursor->last = list->last_docs[number];
 
 	if (list->docs != NULL)
-		memcpy(cursor->docs, list->docs + (size_t) cursor->number * BLOCK_DOCS,
-			   ndocs * sizeof(uint32));
-	else
-		check_list(list, block_read_docs(&cursor->block, cursor->docs));
-	for (uint32 i = ndocs; i <= BLOCK_DOCS; i++)
+		memcpy(cursor->docs, list->docs + (size_t) number * BLOCK_DOCS,
+			   cursor->ndocs * sizeof(uint32));
+	else if (cursor->first > cursor->last || cursor->last >= list->segment->ndocs ||
+			 !(list->is_dense ? list_chunks(cursor)
+							  : block_read_docs(posting_cursor_block(cursor, number), cursor->first,
+												cursor->last, cursor->docs)))
+		posting_list_report_damage(list);
+	for (uint32 i = cursor->ndocs; i <= BLOCK_DOCS; i++)
 		cursor->docs[i] = NO_MORE_DOCS;
-	cursor->has_docs = true;
 }
 
 void
-posting_cursor_read_ranks(PostingCursor *cursor)
-{
-	const Block *block = &cursor->block;
-
-	check_list(cursor->list,
-			   bitset_ranks(block->words, block->nwords, cursor->ranks) == block->ndocs);
-	cursor->has_ranks = true;
-}
-
-void
-posting_cursor_counts(const PostingCursor *cursor, uint32 *counts)
-{
-	const Block *block = &cursor->block;
-
-	if (cursor->list->counts != NULL)
-		memcpy(counts, cursor->list->counts + (size_t) cursor->number * BLOCK_DOCS,
-			   block->ndocs * sizeof(uint32));
-	else
-		bitunpack_counts(block->counts, block->ndocs, block->count_width, counts);
-}
-
-static void
-read_position_map(PostingCursor *cursor)
+posting_cursor_counts(PostingCursor *cursor, uint32 *counts)
 {
 	const PostingList *list = cursor->list;
-	uint32 *before = cursor->position_map.before;
-
-	if (list->docs == NULL)
-		check_list(list, block_map_positions(&cursor->block, &cursor->position_map));
-	else
-	{
-		before[0] = 0;
-		for (uint32 i = 0; i < cursor->block.ndocs; i++)
-			before[i + 1] = before[i] + posting_cursor_count(cursor, i);
-	}
-	if (cursor->position_lane == NULL)
-		cursor->position_lane = page_cache_lane(list->segment->pages);
-	cursor->has_position_map = true;
-}
-
-void
-posting_cursor_positions(PostingCursor *cursor, uint32 index, Uint32Array *positions)
-{
-	const PostingList *list = cursor->list;
-	const PositionMap *map = &cursor->position_map;
-	uint32 count;
-
-	if (!cursor->has_position_map)
-		read_position_map(cursor);
-	count = map->before[index + 1] - map->before[index];
 
 	if (list->docs != NULL)
-	{
-		ARRAY_RESERVE(CurrentMemoryContext, *positions, count + BITPACK_SLACK_VALUES);
-		memcpy(positions->items + positions->count,
-			   list->positions + list->block_positions[cursor->number] + map->before[index],
-			   count * sizeof(uint32));
-	}
-	else
-	{
-		int width = (int) map->widths[index / BLOCK_GROUP_DOCS];
-		uint64 bit = position_map_bit(map, index);
-		size_t size = (bit % 8 + (uint64) count * width + 7) / 8;
-		const uint8 *packed;
-
-		check_list(list, bit / 8 + size <= list->entry.gap);
-		packed =
-			blob_borrow(list->segment->pages, cursor->position_lane, &list->segment->stored->blob,
-						list->entry.start - list->entry.gap + bit / 8, size);
-		ARRAY_RESERVE(CurrentMemoryContext, *positions, (size_t) count + BITPACK_SLACK_VALUES);
-		bitunpack_gaps(packed, (int) (bit % 8), count, width, 0,
-					   positions->items + positions->count);
-	}
-	positions->count += count;
+		memcpy(counts, list->counts + (size_t) cursor->number * BLOCK_DOCS,
+			   cursor->ndocs * sizeof(uint32));
+	else if (!block_read_counts(posting_cursor_block(cursor, cursor->number), counts))
+		posting_list_report_damage(list);
 }

@@ -2,7 +2,8 @@
  * postings.h
  *		A list of documents with counts and positions, read a block at a time.
  *
- * A list is a word's stored postings or plain arrays; readers need not know which.
+ * A list is a word's stored postings or plain arrays; readers need not know which.  A posting's
+ * "ordinal" is its place in the list: block * BLOCK_DOCS + its index in the block.
  */
 #ifndef INVIDX_POSTINGS_H
 #define INVIDX_POSTINGS_H
@@ -17,12 +18,16 @@ typedef struct PostingList
 	Segment *segment;
 	uint32 ndocs; /* at least 1 */
 	uint32 nblocks;
-	const uint32 *last_docs; /* no document of a block is greater, and all of the next are */
+	bool is_dense;
+
+	/* No document of a block is greater, and all of the next are.  See posting_list_prepare(). */
+	const uint32 *last_docs;
 
 	/* stored */
 	NodeEntry entry;
-	const uint32 *block_ends;
-	uint32 only_block[2]; /* what last_docs and block_ends point to if there are no skips */
+	uint64 chunks;              /* where they start, and the skips end */
+	const uint32 *block_starts; /* and where the last one ends */
+	uint32 only_block[3];       /* what last_docs and block_starts point to if there are no skips */
 
 	/* arrays */
 	const uint32 *docs;
@@ -31,10 +36,33 @@ typedef struct PostingList
 	const uint64 *block_positions;
 } PostingList;
 
-/* Both allocate in the current context.  A stored list reads nothing until a cursor needs it. */
+/* Both allocate in the current context.  A stored list reads nothing until it must. */
 extern PostingList *posting_list_open(Segment *segment, const NodeEntry *entry);
 extern PostingList *posting_list_from_arrays(Segment *segment, uint32 ndocs, const uint32 *docs,
 											 const uint32 *counts, const uint32 *positions);
+
+extern void posting_list_read_skips(PostingList *list);
+extern void posting_list_report_damage(const PostingList *list) __attribute__((noreturn));
+
+/* Comes before any use of last_docs or block_starts.  A dense list's chunks need neither. */
+static ALWAYS_INLINE void
+posting_list_prepare(PostingList *list)
+{
+	if (list->last_docs == NULL)
+		posting_list_read_skips(list);
+}
+
+static ALWAYS_INLINE uint32
+posting_list_first_doc(const PostingList *list, uint32 block)
+{
+	return block > 0 ? list->last_docs[block - 1] + 1 : 0;
+}
+
+/* The block that could hold "doc", or nblocks; "hint" is a block that is not past it, or any. */
+extern uint32 posting_list_find_block(const PostingList *list, uint32 hint, uint32 doc);
+
+/* Starts to load what posting_cursor_load() and posting_cursor_counts() will read. */
+extern void posting_list_prefetch(const PostingList *list, uint32 block);
 
 /*
  * The impacts of all blocks, as lengths[BLOCK_IMPACTS][nblocks] and counts likewise, in memory of
@@ -45,22 +73,22 @@ extern bool posting_list_impacts(const PostingList *list, uint16 **lengths, uint
 /* Holds no pin of its own, and may move in either direction. */
 typedef struct PostingCursor
 {
-	const PostingList *list;
+	PostingList *list;
 	Lane *block_lane;
+	Lane *chunk_lane;
 	Lane *position_lane;
-	int32 number; /* of the loaded block, or -1 */
-	bool has_docs;
-	bool has_ranks;
-	bool has_position_map;
 
-	uint32 ranks[BLOCK_BITSET_MAX_WORDS];
-	Block block;
+	int32 number; /* of the loaded block, or -1 */
+	uint32 ndocs;
+	uint32 first; /* its documents lie in first .. last */
+	uint32 last;
 	uint32 docs[BLOCK_ROOM]; /* filled up with NO_MORE_DOCS */
-	PositionMap position_map;
+
+	int32 mapped; /* the block that "map" is of, or -1 */
+	PositionMap map;
 } PostingCursor;
 
 extern void posting_cursor_start(PostingCursor *cursor, PostingList *list);
-extern void posting_cursor_load(PostingCursor *cursor, uint32 number);
 
 /* Short lists lie beside their neighbours in the dictionary: read them all through one lane. */
 static inline void
@@ -70,38 +98,29 @@ posting_cursor_follow(PostingCursor *cursor, Lane *lane)
 		cursor->block_lane = cursor->position_lane = lane;
 }
 
-/* The block that could hold "doc", or nblocks; "hint" is a block that is not past it, or any. */
-extern uint32 posting_list_find_block(const PostingList *list, uint32 hint, uint32 doc);
+extern void posting_cursor_load(PostingCursor *cursor, uint32 number);
 
-/* These speak of the loaded block. */
-extern void posting_cursor_read_docs(PostingCursor *cursor);
-extern void posting_cursor_read_ranks(PostingCursor *cursor);
-extern void posting_cursor_counts(const PostingCursor *cursor, uint32 *counts); /* BLOCK_ROOM */
-
-/* Appends a document's positions, with BITPACK_SLACK_VALUES of room after them. */
-extern void posting_cursor_positions(PostingCursor *cursor, uint32 index, Uint32Array *positions);
-
-static ALWAYS_INLINE const uint32 *
-posting_cursor_docs(PostingCursor *cursor)
+/* Loads the block that could hold "doc"; returns false if there is none. */
+static ALWAYS_INLINE bool
+posting_cursor_seek(PostingCursor *cursor, uint32 doc)
 {
-	if (!cursor->has_docs)
-		posting_cursor_read_docs(cursor);
-	return cursor->docs;
+	uint32 number;
+
+	if (doc >= cursor->first && doc <= cursor->last)
+		return true;
+	posting_list_prepare(cursor->list);
+	number = posting_list_find_block(cursor->list, cursor->number + 1, doc);
+	if (number == cursor->list->nblocks)
+		return false;
+	posting_cursor_load(cursor, number);
+	return true;
 }
 
+/* How many of the loaded block's documents lie below "doc". */
 static ALWAYS_INLINE uint32
-posting_cursor_count(const PostingCursor *cursor, uint32 index)
+posting_cursor_rank(const PostingCursor *cursor, uint32 doc)
 {
-	if (cursor->list->counts != NULL)
-		return cursor->list->counts[(size_t) cursor->number * BLOCK_DOCS + index];
-	return block_count(&cursor->block, index);
-}
-
-/* How many of the block's documents lie below "doc". */
-static ALWAYS_INLINE uint32
-posting_cursor_rank(PostingCursor *cursor, uint32 doc)
-{
-	const uint32 *docs = posting_cursor_docs(cursor);
+	const uint32 *docs = cursor->docs;
 	uint32 rank = 0;
 
 #pragma GCC unroll 7
@@ -110,48 +129,31 @@ posting_cursor_rank(PostingCursor *cursor, uint32 doc)
 	return rank + (docs[rank] < doc);
 }
 
-static ALWAYS_INLINE bool
-posting_cursor_covers(const PostingCursor *cursor, uint32 doc)
+/* The loaded block's counts; there must be BLOCK_ROOM. */
+extern void posting_cursor_counts(PostingCursor *cursor, uint32 *counts);
+
+/* The bytes of a stored list's block or chunk, until the next call for the same segments. */
+static ALWAYS_INLINE PackedBlock
+posting_cursor_block(PostingCursor *cursor, uint32 number)
 {
-	return doc >= cursor->block.first && doc <= cursor->block.last;
+	const PostingList *list = cursor->list;
+	uint32 start = list->block_starts[number];
+	uint32 size = list->block_starts[number + 1] - start;
+
+	if (unlikely(size > BLOCK_MAX_BYTES))
+		posting_list_report_damage(list);
+	return (PackedBlock){
+		segment_borrow(list->segment, cursor->block_lane, list->entry.start + start, size), size,
+		Min(BLOCK_DOCS, list->ndocs - number * BLOCK_DOCS)};
 }
 
-/* Loads the block that could hold "doc"; returns false if there is none. */
-static ALWAYS_INLINE bool
-posting_cursor_seek(PostingCursor *cursor, uint32 doc)
+static ALWAYS_INLINE const Chunk *
+posting_cursor_chunk(PostingCursor *cursor, uint32 number)
 {
-	uint32 number;
+	const PostingList *list = cursor->list;
 
-	if (posting_cursor_covers(cursor, doc))
-		return true;
-	number = posting_list_find_block(cursor->list, cursor->number + 1, doc);
-	if (number == cursor->list->nblocks)
-		return false;
-	posting_cursor_load(cursor, number);
-	return true;
-}
-
-/* Seeks to "doc" and returns its index in the block, or -1 if the list does not hold it. */
-static ALWAYS_INLINE int
-posting_cursor_find(PostingCursor *cursor, uint32 doc)
-{
-	const Block *block = &cursor->block;
-	uint32 rank;
-
-	if (!posting_cursor_seek(cursor, doc))
-		return -1;
-	if (block->nwords > 0)
-	{
-		uint32 bit = doc - block->first / 64 * 64;
-
-		if (!bitset_has(block->words, bit))
-			return -1;
-		if (!cursor->has_ranks)
-			posting_cursor_read_ranks(cursor);
-		return (int) bitset_rank(block->words, cursor->ranks, bit);
-	}
-	rank = posting_cursor_rank(cursor, doc);
-	return cursor->docs[rank] == doc ? (int) rank : -1;
+	return (const Chunk *) segment_borrow(list->segment, cursor->chunk_lane,
+										  list->chunks + number * sizeof(Chunk), sizeof(Chunk));
 }
 
 #endif

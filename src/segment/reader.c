@@ -167,6 +167,24 @@ segment_dead(const Segment *segment)
 	return segment->dead;
 }
 
+static inline uint64
+tid_offset(const Segment *segment, uint32 doc)
+{
+	return segment->outline->footer.tids + (uint64) doc * sizeof(ItemPointerData);
+}
+
+static inline void
+check_tid(const Segment *segment, uint32 doc, const ItemPointerData *tid)
+{
+	Zone zone = segment->outline->zones[doc / ZONE_DOCS];
+	BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);
+	OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(tid);
+
+	if (block < zone.lowest || block > zone.highest || block == InvalidBlockNumber ||
+		!OffsetNumberIsValid(offset))
+		segment_report_damage(segment, "A row's address is invalid.");
+}
+
 void
 segment_read_tids(Segment *segment, uint32 first_doc, uint32 ndocs, ItemPointerData *tids)
 {
@@ -176,19 +194,17 @@ segment_read_tids(Segment *segment, uint32 first_doc, uint32 ndocs, ItemPointerD
 		return;
 	}
 
-	segment_copy(segment, segment->row_lane,
-				 segment->outline->footer.tids + (uint64) first_doc * sizeof(*tids),
-				 ndocs * sizeof(*tids), tids);
+	segment_copy(segment, segment->row_lane, tid_offset(segment, first_doc), ndocs * sizeof(*tids),
+				 tids);
 	for (uint32 i = 0; i < ndocs; i++)
-	{
-		Zone zone = segment->outline->zones[(first_doc + i) / ZONE_DOCS];
-		BlockNumber block = ItemPointerGetBlockNumberNoCheck(&tids[i]);
-		OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(&tids[i]);
+		check_tid(segment, first_doc + i, &tids[i]);
+}
 
-		if (block < zone.lowest || block > zone.highest || block == InvalidBlockNumber ||
-			!OffsetNumberIsValid(offset))
-			segment_report_damage(segment, "A row's address is invalid.");
-	}
+void
+segment_prefetch_tid(const Segment *segment, uint32 doc)
+{
+	if (segment->memory == NULL)
+		segment_prefetch(segment, tid_offset(segment, doc));
 }
 
 ItemPointerData
@@ -196,7 +212,11 @@ segment_tid(Segment *segment, uint32 doc)
 {
 	ItemPointerData tid;
 
-	segment_read_tids(segment, doc, 1, &tid);
+	if (segment->memory != NULL)
+		return memory_segment_tids(segment->memory)[doc];
+	memcpy(&tid, segment_borrow(segment, segment->row_lane, tid_offset(segment, doc), sizeof(tid)),
+		   sizeof(tid));
+	check_tid(segment, doc, &tid);
 	return tid;
 }
 

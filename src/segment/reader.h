@@ -40,6 +40,18 @@ segment_copy(Segment *segment, Lane *lane, uint64 offset, size_t size, void *out
 	blob_copy(segment->pages, lane, &segment->stored->blob, offset, size, out);
 }
 
+static ALWAYS_INLINE const uint8 *
+segment_borrow(Segment *segment, Lane *lane, uint64 offset, size_t size)
+{
+	return blob_borrow(segment->pages, lane, &segment->stored->blob, offset, size);
+}
+
+static ALWAYS_INLINE void
+segment_prefetch(const Segment *segment, uint64 offset)
+{
+	blob_prefetch(&segment->stored->blob, offset);
+}
+
 extern void segment_report_damage(const Segment *segment, const char *what)
 	__attribute__((noreturn));
 
@@ -53,5 +65,8 @@ extern Zone segment_extent(Segment *segment);
 
 extern void segment_read_tids(Segment *segment, uint32 first_doc, uint32 ndocs,
 							  ItemPointerData *tids);
+
+/* Starts to load what segment_tid() will read. */
+extern void segment_prefetch_tid(const Segment *segment, uint32 doc);
 
 #endif

@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 
 #include "segment/dictionary.h"
-#include "segment/postings.h"
+#include "segment/runs.h"
 
 typedef struct Verifier
 {
@@ -58,6 +58,20 @@ verify_posting(Verifier *verifier, PostingCursor *cursor, uint32 index, Dictiona
 					positions->count);
 }
 
+static uint32
+count_chunked_docs(PostingCursor *cursor)
+{
+	uint32 ndocs = 0;
+
+	for (uint32 i = 0; i < count_chunks(cursor->list->segment->ndocs); i++)
+	{
+		Chunk chunk = *posting_cursor_chunk(cursor, i);
+
+		ndocs = chunk_set_ranks(&chunk, ndocs);
+	}
+	return ndocs;
+}
+
 static void
 verify_word(Verifier *verifier, const DictionaryCursor *words, MemoryContext word_context)
 {
@@ -70,6 +84,7 @@ verify_word(Verifier *verifier, const DictionaryCursor *words, MemoryContext wor
 	bool has_impacts = posting_list_impacts(list, &impact_lengths, &impact_counts);
 	NodeEntry found;
 	PostingCursor cursor;
+	uint32 counts[BLOCK_ROOM];
 
 	MemoryContextSwitchTo(caller);
 	require(verifier,
@@ -83,18 +98,26 @@ verify_word(Verifier *verifier, const DictionaryCursor *words, MemoryContext wor
 	for (uint32 block = 0; block < list->nblocks; block++)
 	{
 		posting_cursor_load(&cursor, block);
-		for (uint32 i = 0; i < cursor.block.ndocs; i++)
+		posting_cursor_counts(&cursor, counts);
+		for (uint32 i = 0; i < cursor.ndocs; i++)
 		{
-			uint16 length = lengths[posting_cursor_docs(&cursor)[i]];
+			uint16 length = lengths[cursor.docs[i]];
 
+			require(verifier,
+					posting_cursor_find(&cursor, cursor.docs[i]) ==
+						(int32) (block * BLOCK_DOCS + i),
+					"A list of postings does not lead to one of its rows.");
 			require(verifier, length != LENGTH_NULL, "A NULL value has a word.");
 			require(verifier,
 					!has_impacts || impacts_cover(list, impact_lengths, impact_counts, block,
-												  posting_cursor_count(&cursor, i), length),
+												  counts[i], length),
 					"A block's bounds do not hold for its rows.");
 			verify_posting(verifier, &cursor, i, words->key);
 		}
 	}
+	if (list->is_dense)
+		require(verifier, count_chunked_docs(&cursor) == list->ndocs,
+				"A bitmap holds rows that its list does not.");
 	MemoryContextReset(word_context);
 }
 

@@ -40,7 +40,7 @@ segment_writer_begin(BlobWriter *blob, const SegmentDocs *docs)
 	writer->docs = docs;
 	for (int column = 0; column < docs->ncolumns; column++)
 		writer->totals[column] = column_totals_compute(docs->lengths[column], docs->ndocs);
-	writer->list = list_writer_create(blob);
+	writer->list = list_writer_create(blob, docs->ndocs);
 	initStringInfo(&writer->root);
 	return writer;
 }
