@@ -228,7 +228,7 @@ lookup_argument(FunctionCallInfo fcinfo, int first)
 }
 
 static RowStream *
-open_corpus(FunctionCallInfo fcinfo, CorpusDetail detail, bool (*next)(RowStream *, Datum *))
+open_corpus(FunctionCallInfo fcinfo, EntryDetail detail, bool (*next)(RowStream *, Datum *))
 {
 	CorpusStream *stream = palloc0(sizeof(CorpusStream));
 	const WordLookup *lookup =
@@ -237,7 +237,7 @@ open_corpus(FunctionCallInfo fcinfo, CorpusDetail detail, bool (*next)(RowStream
 	stream->base = (RowStream){.next = next, .close = close_corpus};
 	stream->corpus = corpus_invert(source_from_arguments(fcinfo), detail, lookup);
 	stream->reader = corpus_read(stream->corpus);
-	if (detail == CORPUS_NAMES_AND_LENGTHS)
+	if (detail == ENTRY_NAMES_AND_LENGTHS)
 		stream->scout = corpus_read(stream->corpus);
 	initStringInfo(&stream->word);
 	initStringInfo(&stream->string);
@@ -247,7 +247,7 @@ open_corpus(FunctionCallInfo fcinfo, CorpusDetail detail, bool (*next)(RowStream
 static RowStream *
 open_build(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, CORPUS_ITEM_NAMES, next_postings);
+	return open_corpus(fcinfo, ENTRY_ITEM_NAMES, next_postings);
 }
 
 Datum
@@ -259,7 +259,7 @@ invidx_build(PG_FUNCTION_ARGS)
 static RowStream *
 open_counts(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, CORPUS_NAMES, next_count);
+	return open_corpus(fcinfo, ENTRY_NAMES, next_count);
 }
 
 Datum
@@ -271,7 +271,7 @@ invidx_counts(PG_FUNCTION_ARGS)
 static RowStream *
 open_vocabulary(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, CORPUS_COUNTS_ONLY, next_vocabulary);
+	return open_corpus(fcinfo, ENTRY_COUNTS_ONLY, next_vocabulary);
 }
 
 Datum
@@ -283,7 +283,7 @@ invidx_vocabulary(PG_FUNCTION_ARGS)
 static RowStream *
 open_tfidf(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, CORPUS_NAMES_AND_LENGTHS, next_tfidf);
+	return open_corpus(fcinfo, ENTRY_NAMES_AND_LENGTHS, next_tfidf);
 }
 
 Datum
@@ -296,8 +296,8 @@ static RowStream *
 open_export(FunctionCallInfo fcinfo, void **cache)
 {
 	if (hadoop_format_argument(fcinfo, EXTRA_ARGUMENT) == HADOOP_COUNTS)
-		return open_corpus(fcinfo, CORPUS_NAMES, next_counts_line);
-	return open_corpus(fcinfo, CORPUS_ITEM_NAMES, next_postings_line);
+		return open_corpus(fcinfo, ENTRY_NAMES, next_counts_line);
+	return open_corpus(fcinfo, ENTRY_ITEM_NAMES, next_postings_line);
 }
 
 Datum

@@ -220,7 +220,7 @@ inverter_cut(Inverter *inverter)
 	for (uint32 i = 0; i < lexicon->nwords; i++)
 	{
 		places[sorted[i].number] = start;
-		start += lexicon->words[sorted[i].number].count;
+		start += sorted[i].count;
 	}
 	scatter(inverter, places, occurrences);
 
@@ -230,8 +230,8 @@ inverter_cut(Inverter *inverter)
 
 		__builtin_prefetch(
 			&lexicon->words[sorted[Min(i + PREFETCH_DISTANCE, lexicon->nwords - 1)].number]);
-		write_word(inverter, word, occurrences, occurrences + word->count);
-		occurrences += word->count;
+		write_word(inverter, word, occurrences, occurrences + sorted[i].count);
+		occurrences += sorted[i].count;
 	}
 	run_end(inverter->runs);
 

@@ -10,6 +10,7 @@
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
 #include "port/pg_bitutils.h"
+#include "utils/memutils.h"
 
 #include "invert/lexicon.h"
 #include "invert/run.h"
@@ -36,14 +37,30 @@ slot_shift(const Lexicon *lexicon)
 	return 32 - pg_leftmost_one_pos32(slot_count(lexicon));
 }
 
+/* The rest of the hash lies above the number, so that a search passes other words unread. */
+static inline uint32
+slot_tag(uint32 hash, int shift)
+{
+	return hash << (32 - shift);
+}
+
+static void
+allocate_words(Lexicon *lexicon)
+{
+	lexicon->words_space =
+		MemoryContextAllocHuge(GetMemoryChunkContext(lexicon->slots),
+							   ((size_t) lexicon->capacity + 1) * sizeof(LexiconWord));
+	lexicon->words = (LexiconWord *) TYPEALIGN(sizeof(LexiconWord), lexicon->words_space);
+}
+
 void
 lexicon_init(Lexicon *lexicon, uint32 expected_words)
 {
 	lexicon->nwords = 0;
 	lexicon->nqueued = 0;
 	lexicon->capacity = pg_nextpower2_32(Max(expected_words, LEXICON_MAX_QUEUED));
-	lexicon->words = palloc(lexicon->capacity * sizeof(LexiconWord));
 	lexicon->slots = palloc0(slot_count(lexicon) * sizeof(uint32));
+	allocate_words(lexicon);
 	/* Random, so that no text can be made to collide. */
 	lexicon->seed = pg_prng_uint64(&pg_global_prng_state);
 	initStringInfo(&lexicon->long_words);
@@ -60,20 +77,25 @@ lexicon_clear(Lexicon *lexicon)
 static void
 grow(Lexicon *lexicon)
 {
+	const LexiconWord *old_words = lexicon->words;
+	void *old_space = lexicon->words_space;
 	uint32 mask;
 
 	lexicon->capacity *= 2;
-	lexicon->words = repalloc_huge(lexicon->words, lexicon->capacity * sizeof(LexiconWord));
+	allocate_words(lexicon);
+	memcpy(lexicon->words, old_words, lexicon->nwords * sizeof(LexiconWord));
+	pfree(old_space);
 	lexicon->slots = repalloc_huge(lexicon->slots, slot_count(lexicon) * sizeof(uint32));
 	memset(lexicon->slots, 0, slot_count(lexicon) * sizeof(uint32));
 	mask = slot_count(lexicon) - 1;
 	for (uint32 number = 0; number < lexicon->nwords; number++)
 	{
-		uint32 slot = lexicon->words[number].hash >> slot_shift(lexicon);
+		uint32 hash = lexicon->words[number].hash;
+		uint32 slot = hash >> slot_shift(lexicon);
 
 		while (lexicon->slots[slot] != 0)
 			slot = (slot + 1) & mask;
-		lexicon->slots[slot] = number + 1;
+		lexicon->slots[slot] = slot_tag(hash, slot_shift(lexicon)) | (number + 1);
 	}
 }
 
@@ -138,7 +160,7 @@ is_queued_word(const Lexicon *lexicon, const LexiconWord *word, uint32 index)
 		   memcmp(lexicon_bytes(lexicon, word), lexicon->queued_bytes[index], key->length) == 0;
 }
 
-/* Returns what the new word's slot holds. */
+/* Returns the new word's number plus 1. */
 static inline uint32
 append_queued_word(Lexicon *lexicon, uint32 index)
 {
@@ -169,17 +191,25 @@ lexicon_resolve(Lexicon *lexicon, uint32 *numbers)
 	shift = slot_shift(lexicon);
 
 	for (uint32 i = 0; i < count; i++)
-		__builtin_prefetch(words + slots[lexicon->queued[i].hash >> shift] - 1);
+		__builtin_prefetch(words + (slots[lexicon->queued[i].hash >> shift] & mask) - 1);
 	for (uint32 i = 0; i < count; i++)
 	{
 		uint32 slot = lexicon->queued[i].hash >> shift;
+		uint32 tag = slot_tag(lexicon->queued[i].hash, shift);
 		uint32 found;
 
-		while ((found = slots[slot]) != 0 &&
-			   unlikely(!is_queued_word(lexicon, &words[found - 1], i)))
-			slot = (slot + 1) & mask;
-		if (unlikely(found == 0))
-			found = slots[slot] = append_queued_word(lexicon, i);
+		for (;; slot = (slot + 1) & mask)
+		{
+			found = slots[slot] ^ tag;
+			if (unlikely(slots[slot] == 0))
+			{
+				found = append_queued_word(lexicon, i);
+				slots[slot] = tag | found;
+				break;
+			}
+			if (likely(found <= mask && is_queued_word(lexicon, &words[found - 1], i)))
+				break;
+		}
 		numbers[i] = found - 1;
 		words[found - 1].count++;
 	}
@@ -250,6 +280,7 @@ lexicon_sort(const Lexicon *lexicon, SortedWord *space)
 		sorted[number].prefix =
 			word_sort_prefix(word->column, (const char *) word->head, word->length);
 		sorted[number].number = number;
+		sorted[number].count = word->count;
 	}
 	if (count < RADIX_SORT_MIN_WORDS)
 	{

@@ -27,10 +27,11 @@ typedef struct LexiconWord
 
 typedef struct Lexicon
 {
-	LexiconWord *words;
+	LexiconWord *words; /* aligned, so that none lies in two cache lines */
+	void *words_space;
 	uint32 nwords;
 	uint32 capacity; /* a power of two */
-	uint32 *slots;   /* open addressing; each holds a word's number plus 1, or 0 */
+	uint32 *slots;   /* open addressing; each holds 0, or a word's tag and its number plus 1 */
 	uint64 seed;
 	StringInfoData long_words;
 
@@ -44,6 +45,7 @@ typedef struct SortedWord
 {
 	uint64 prefix;
 	uint32 number;
+	uint32 count;
 } SortedWord;
 
 #define LEXICON_SLOTS_PER_WORD 2

@@ -32,11 +32,13 @@ typedef struct SourceScan
 {
 	Corpus *corpus;
 	const Source *source;
+	EntryDetail detail;
 	const WordLookup *lookup;
 	Tokenizer *tokenizer; /* for a look-up */
 	size_t memory;
 	InversionOptions options;
 	DocType doc_type;
+	uint32 number; /* of the last document */
 	Datum last_doc; /* a copy, unless documents are keys */
 	MemoryContext context;
 	MemoryContext row_context;
@@ -47,16 +49,7 @@ add_length(void *arg, uint32 doc, int column, uint32 length)
 {
 	Corpus *corpus = arg;
 
-	if (corpus->detail == CORPUS_NAMES_AND_LENGTHS)
-		((uint64 *) corpus->part->lengths.data)[doc] += length;
-}
-
-static void
-mark_name_start(Part *part)
-{
-	uint32 start = part->names.len;
-
-	appendBinaryStringInfoNT(&part->name_starts, (const char *) &start, sizeof(start));
+	doc_table_add_length(corpus->part->docs, doc, length);
 }
 
 static void
@@ -68,10 +61,7 @@ begin_part(SourceScan *scan)
 	Part *part = scan->corpus->part = palloc0(sizeof(Part));
 
 	part->context = context;
-	initStringInfo(&part->names);
-	initStringInfo(&part->name_starts);
-	initStringInfo(&part->lengths);
-	mark_name_start(part);
+	part->docs = doc_table_create(scan->detail, &scan->doc_type);
 	part->inversion = inversion_begin(&scan->options);
 	MemoryContextSwitchTo(caller);
 }
@@ -79,7 +69,6 @@ begin_part(SourceScan *scan)
 static void
 finish_part(Part *part)
 {
-	enlargeStringInfo(&part->names, NAME_READABLE_BYTES);
 	part->runs = inversion_finish(part->inversion);
 }
 
@@ -104,52 +93,18 @@ write_part(SourceScan *scan)
 	free_part(scan->corpus);
 }
 
-static bool
-part_is_full(const Part *part, size_t memory)
-{
-	return part->ndocs == PG_UINT32_MAX ||
-		   (size_t) part->names.len + part->name_starts.len + part->lengths.len > memory;
-}
-
-static void
-add_name(SourceScan *scan, Datum doc)
-{
-	Part *part = scan->corpus->part;
-	char digits[MAXINT8LEN + 1];
-	const char *name = digits;
-	size_t length;
-
-	if (scan->doc_type.kind == DOC_INTEGER)
-		length = pg_lltoa(doc_integer(scan->doc_type.length, doc), digits);
-	else
-	{
-		name = OutputFunctionCall(&scan->doc_type.output, doc);
-		length = strlen(name);
-	}
-	if (scan->corpus->detail == CORPUS_ITEM_NAMES)
-		append_item_name(&part->names, name, length);
-	else
-		appendBinaryStringInfoNT(&part->names, name, (int) length);
-	mark_name_start(part);
-}
-
 static void
 begin_doc(SourceScan *scan, Datum doc)
 {
 	Corpus *corpus = scan->corpus;
-	uint64 length = 0;
 
-	if (part_is_full(corpus->part, NAMES_MEMORY(scan->memory)))
+	if (doc_table_is_full(corpus->part->docs, NAMES_MEMORY(scan->memory)))
 	{
 		finish_part(corpus->part);
 		write_part(scan);
 		begin_part(scan);
 	}
-	if (corpus->detail != CORPUS_COUNTS_ONLY)
-		add_name(scan, doc);
-	if (corpus->detail == CORPUS_NAMES_AND_LENGTHS)
-		appendBinaryStringInfoNT(&corpus->part->lengths, (const char *) &length, sizeof(length));
-	corpus->part->ndocs++;
+	scan->number = doc_table_add(corpus->part->docs, doc);
 	corpus->ndocs++;
 }
 
@@ -187,7 +142,7 @@ add_admitted_words(SourceScan *scan, Datum body)
 		for (const Token *token = tokens; token < tokens + ntokens; token++)
 		{
 			if (word_lookup_admits(scan->lookup, token->word, token->length))
-				inverter_add(inversion_inverter(part->inversion), part->ndocs - 1, 0, token, 1);
+				inverter_add(inversion_inverter(part->inversion), scan->number, 0, token, 1);
 		}
 	}
 }
@@ -212,7 +167,7 @@ add_row(void *arg, TupleTableSlot *row)
 	if (scan->lookup != NULL)
 		add_admitted_words(scan, body);
 	else
-		inversion_add(scan->corpus->part->inversion, scan->corpus->part->ndocs - 1, 0, body,
+		inversion_add(scan->corpus->part->inversion, scan->number, 0, body,
 					  scan->source->body_type);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(scan->row_context);
@@ -222,7 +177,7 @@ static Select *
 plan_rows(const SourceScan *scan)
 {
 	const Source *source = scan->source;
-	bool needs_order = scan->corpus->detail != CORPUS_COUNTS_ONLY || !source->doc_is_key;
+	bool needs_order = scan->detail != ENTRY_COUNTS_ONLY || !source->doc_is_key;
 	ParamExternData query;
 	StringInfoData sql;
 
@@ -276,12 +231,13 @@ limit_sort_memory(size_t memory)
 }
 
 Corpus *
-corpus_invert(const Source *source, CorpusDetail detail, const WordLookup *lookup)
+corpus_invert(const Source *source, EntryDetail detail, const WordLookup *lookup)
 {
 	Corpus *corpus = palloc0(sizeof(Corpus));
 	size_t memory = (size_t) maintenance_work_mem * 1024;
 	SourceScan scan = {.corpus = corpus,
 					   .source = source,
+.detail = detail,
 					   .lookup = lookup,
 					   .tokenizer = lookup != NULL ? tokenizer_create(source->analyzer, 0) : NULL,
 					   .memory = memory,
@@ -295,7 +251,6 @@ corpus_invert(const Source *source, CorpusDetail detail, const WordLookup *looku
 	int level = limit_sort_memory(SORT_MEMORY(memory));
 	Select *select;
 
-	corpus->detail = detail;
 	doc_type_init(&scan.doc_type, source->doc_type, CurrentMemoryContext);
 	select = plan_rows(&scan);
 	choose_workers(&scan, select);

@@ -5,19 +5,9 @@
 #ifndef INVIDX_CORPUS_H
 #define INVIDX_CORPUS_H
 
-#include "invert/run.h"
 #include "planner/lookup.h"
-#include "postings/format.h"
+#include "postings/docs.h"
 #include "postings/source.h"
-
-/* What entries hold beside their counts. */
-typedef enum CorpusDetail
-{
-	CORPUS_COUNTS_ONLY,
-	CORPUS_ITEM_NAMES, /* names as append_item_name() writes them */
-	CORPUS_NAMES,
-	CORPUS_NAMES_AND_LENGTHS
-} CorpusDetail;
 
 /*
  * Reads the whole source, or with "lookup" only the rows and words that it admits, within
@@ -25,7 +15,7 @@ typedef enum CorpusDetail
  */
 typedef struct Corpus Corpus;
 
-extern Corpus *corpus_invert(const Source *source, CorpusDetail detail, const WordLookup *lookup);
+extern Corpus *corpus_invert(const Source *source, EntryDetail detail, const WordLookup *lookup);
 extern uint64 corpus_ndocs(const Corpus *corpus);
 extern void corpus_close(Corpus *corpus);
 

@@ -21,15 +21,11 @@ typedef struct Part
 	MemoryContext context;
 	Inversion *inversion;
 	RunSet *runs; /* once finished */
-	uint32 ndocs;
-	StringInfoData names;
-	StringInfoData name_starts; /* a uint32 for each document, and one for the end */
-	StringInfoData lengths;     /* a uint64 for each document */
+	DocTable *docs;
 } Part;
 
 struct Corpus
 {
-	CorpusDetail detail;
 	uint64 ndocs;
 	Part *part;    /* the last, unless it is among the written ones */
 	RunSet *parts; /* the written ones, or NULL */

@@ -16,9 +16,11 @@ struct CorpusReader
 {
 	const Corpus *corpus;
 	Entry *entries;
+	SpelledName *spelled;
 	int max_entries;
 
 	PostingReader *postings; /* for a part */
+	uint64 unfinished_count;
 
 	RunMerge *merge; /* for written parts */
 	bool in_word;
@@ -34,6 +36,7 @@ corpus_read(Corpus *corpus)
 	reader->corpus = corpus;
 	reader->max_entries = INITIAL_ENTRIES;
 	reader->entries = palloc(INITIAL_ENTRIES * sizeof(Entry));
+	reader->spelled = palloc(INITIAL_ENTRIES * sizeof(SpelledName));
 	if (corpus->part != NULL)
 		reader->postings = posting_reader_begin(corpus->part->runs, NULL, NULL);
 	else
@@ -51,31 +54,7 @@ make_room(CorpusReader *reader, int nentries)
 		return;
 	reader->max_entries = 2 * nentries;
 	reader->entries = repalloc_huge(reader->entries, reader->max_entries * sizeof(Entry));
-}
-
-static void
-describe_docs(const Corpus *corpus, const Postings *postings, Entry *entries)
-{
-	const char *names = corpus->part->names.data;
-	const uint32 *starts = (const uint32 *) corpus->part->name_starts.data;
-	const uint64 *lengths = (const uint64 *) corpus->part->lengths.data;
-	CorpusDetail detail = corpus->detail;
-
-	for (int i = 0, ndocs = postings->ndocs; i < ndocs; i++)
-	{
-		uint32 doc = postings->docs[i];
-		Entry entry = {.name = names, .count = postings->counts[i]};
-
-		if (detail != CORPUS_COUNTS_ONLY)
-		{
-			entry.name = names + starts[doc];
-			entry.name_length = starts[doc + 1] - starts[doc];
-			__builtin_prefetch(entry.name);
-		}
-		if (detail == CORPUS_NAMES_AND_LENGTHS)
-			entry.doc_length = lengths[doc];
-		entries[i] = entry;
-	}
+	reader->spelled = repalloc_huge(reader->spelled, reader->max_entries * sizeof(SpelledName));
 }
 
 static int
@@ -84,16 +63,13 @@ next_entries_of_part(CorpusReader *reader)
 	const Postings *postings;
 	int nentries = 0;
 
-	while ((postings = posting_reader_next(reader->postings)) != NULL)
+	while (nentries == 0 && (postings = posting_reader_next(reader->postings)) != NULL)
 	{
-		uint64 earlier = nentries > 0 ? reader->entries[--nentries].count : 0;
-
-		make_room(reader, nentries + postings->ndocs);
-		describe_docs(reader->corpus, postings, reader->entries + nentries);
-		reader->entries[nentries].count += earlier;
-		nentries += postings->ndocs;
-		if (likely(!postings->unfinished))
-			break;
+		make_room(reader, postings->ndocs);
+		doc_table_describe(reader->corpus->part->docs, postings, reader->entries, reader->spelled);
+		reader->entries[0].count += reader->unfinished_count;
+		nentries = postings->ndocs - postings->unfinished;
+		reader->unfinished_count = postings->unfinished ? reader->entries[nentries].count : 0;
 	}
 	return nentries;
 }
