@@ -61,7 +61,7 @@ SELECT * FROM compare(ARRAY[
     $$word LIKE $1 || '%'$$, $$word ^@ '水'$$, $$word ^@ ANY ('{r,ra,w2999}')$$,
     $$word COLLATE "C" = 'rare' AND word LIKE 'r%'$$,
     $$word LIKE '%are'$$, $$word <> ALL ('{rare}') AND word < 'c'$$,
-    $$word = ANY (ARRAY(SELECT 'w' || generate_series(2990, 9000)))$$]);
+    $$word = ANY (ARRAY(SELECT repeat('w', 999) || generate_series(1, 70)) || $2)$$]);
 
 -- Rows of the table that an outer or an anti join keeps are not lost.
 SELECT id, word FROM texts LEFT JOIN LATERAL invidx_words(body, 'english') w ON word = 'run'

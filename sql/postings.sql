@@ -72,6 +72,18 @@ SELECT invidx_agg(x, 1) FROM unnest('{1.00,1.0}'::numeric[]) x
 UNION ALL SELECT invidx_agg(x, 1) FROM unnest('{1.0,1.00}'::numeric[]) x;
 SELECT invidx_agg(n, 1) OVER (ORDER BY n DESC) FROM typed;
 
+-- Integer keys of every length, near each other and far apart.
+CREATE TABLE numbered AS
+SELECT DISTINCT sign * (10 ^ power::numeric)::bigint + step AS id, 'w' AS body
+FROM generate_series(0, 18) power, generate_series(-1, 1) step, unnest('{-1,1}'::int[]) sign
+UNION SELECT unnest('{-9223372036854775808,12345678,90817263,9223372036854775807}'::bigint[]), 'w';
+CREATE VIEW from_small AS SELECT * FROM numbered WHERE id > -2000;
+SELECT (SELECT postings FROM invidx_build('numbered', 'body')) =
+       (SELECT string_agg(id || '-->1', E'\t' ORDER BY id) FROM numbered) AS from_least,
+       (SELECT postings FROM invidx_build('from_small', 'body')) =
+       (SELECT string_agg(id || '-->1', E'\t' ORDER BY id) FROM from_small) AS from_small;
+DROP VIEW from_small;
+
 SELECT * FROM invidx_unnest(E'a.txt-->1\tb-->c-->20\t');
 SELECT count(*) FROM invidx_unnest('');
 SELECT * FROM invidx_parse(E'x--y--a.txt\t12\r', 'counts');
@@ -100,4 +112,4 @@ SELECT * FROM invidx_parse(E'word\t1', 'counts');
 SELECT _invidx_agg_final_text('\x020000000109');
 SELECT _invidx_agg_add_text(NULL, 'a', 1);
 
-DROP TABLE files, typed;
+DROP TABLE files, typed, numbered;

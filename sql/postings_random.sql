@@ -7,7 +7,7 @@ SELECT id, CASE WHEN id % 500 = 0 THEN repeat('long name ', 400) ELSE '' END || 
        ARRAY(SELECT CASE WHEN n % 7 = 0 THEN 'averylongsharedbeginning' ELSE 'w' END || n
              FROM (SELECT floor(power(30000, random()))::int n
                    FROM generate_series(1, CASE WHEN id = 777 THEN 40000 ELSE id % 11 END)) s)
-FROM generate_series(-50, 30000) id ORDER BY random();
+FROM generate_series(-50, 15000) id ORDER BY random();
 UPDATE texts SET body = array_to_string(words, ' ') WHERE id % 97 <> 0;
 VACUUM ANALYZE texts;
 
@@ -78,10 +78,20 @@ SELECT doc, digest = digest(format('TABLE %s_postings', doc), false) AS view,
 FROM oracle WHERE function = 'build';
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
+EXPLAIN (COSTS OFF) TABLE id_postings;
 TABLE view_comparison;
 SET max_parallel_workers_per_gather = 0;
 SET work_mem = '256kB';
 TABLE view_comparison;
+
+-- The batch join carries any columns, NULLs too, and can be run again.
+SELECT n, (SELECT sum(hashtext(g::text)) FROM (
+           SELECT word, min(nullif(file, '7')), sum(count * id), max(length(body))
+           FROM texts, invidx_words(body) WHERE id % 3 = n GROUP BY word) g) =
+          (SELECT sum(hashtext(g::text)) FROM (
+           SELECT word, min(nullif(file, '7')), sum(id), max(length(body))
+           FROM texts, string_to_table(body, ' ') word WHERE id % 3 = n GROUP BY word) g) AS equal
+FROM generate_series(1, 2) n;
 
 SET client_min_messages = warning;
 DROP TABLE texts, by_id, by_file, oracle, built CASCADE;

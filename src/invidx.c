@@ -9,6 +9,7 @@
 
 #include "codec/cpu.h"
 #include "index/options.h"
+#include "planner/batch_join.h"
 #include "planner/hooks.h"
 #include "planner/lookup.h"
 #include "planner/stream.h"
@@ -36,6 +37,7 @@ _PG_init(void)
 	planner_install_hooks();
 	lookup_install_hooks();
 	stream_install_hook();
+	batch_join_install_hook();
 
 	MarkGUCPrefixReserved("invidx");
 }

@@ -6,6 +6,21 @@ AS 'MODULE_PATHNAME', 'invidx_word_query' LANGUAGE C IMMUTABLE STRICT PARALLEL S
 COMMENT ON FUNCTION _invidx_word_query(text, "char", text[]) IS
 'a query for the rows that hold certain words';
 
+CREATE FUNCTION _invidx_words(body text, analyzer text, kind "char", operands text[])
+RETURNS TABLE (word text, count bigint)
+AS 'MODULE_PATHNAME', 'invidx_words' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT _invidx_stream;
+COMMENT ON FUNCTION _invidx_words(text, text, "char", text[]) IS 'invidx_words for certain words';
+
+CREATE FUNCTION _invidx_words(body text[], analyzer text, kind "char", operands text[])
+RETURNS TABLE (word text, count bigint)
+AS 'MODULE_PATHNAME', 'invidx_words' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT _invidx_stream;
+COMMENT ON FUNCTION _invidx_words(text[], text, "char", text[]) IS 'invidx_words for certain words';
+
+CREATE FUNCTION _invidx_words(body jsonb, analyzer text, kind "char", operands text[])
+RETURNS TABLE (word text, count bigint)
+AS 'MODULE_PATHNAME', 'invidx_words' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT _invidx_stream;
+COMMENT ON FUNCTION _invidx_words(jsonb, text, "char", text[]) IS 'invidx_words for certain words';
+
 CREATE FUNCTION _invidx_counts(regclass, text, text, text, kind "char", operands text[])
 RETURNS TABLE (word text, doc text, count bigint)
 AS 'MODULE_PATHNAME', 'invidx_counts' LANGUAGE C STABLE SUPPORT _invidx_stream;

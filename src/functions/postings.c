@@ -219,23 +219,16 @@ close_corpus(RowStream *base)
 	corpus_close(((CorpusStream *) base)->corpus);
 }
 
-/* From the arguments "kind, operands". */
-static WordLookup *
-lookup_argument(FunctionCallInfo fcinfo, int first)
-{
-	return word_lookup_create(get_func_namespace(fcinfo->flinfo->fn_oid), PG_GETARG_CHAR(first),
-							  PG_ARGISNULL(first + 1) ? NULL : PG_GETARG_ARRAYTYPE_P(first + 1));
-}
-
 static RowStream *
-open_corpus(FunctionCallInfo fcinfo, EntryDetail detail, bool (*next)(RowStream *, Datum *))
+open_corpus(FunctionCallInfo fcinfo, void **lookup, EntryDetail detail,
+			bool (*next)(RowStream *, Datum *))
 {
 	CorpusStream *stream = palloc0(sizeof(CorpusStream));
-	const WordLookup *lookup =
-		PG_NARGS() == EXTRA_ARGUMENT + 2 ? lookup_argument(fcinfo, EXTRA_ARGUMENT) : NULL;
 
+	if (PG_NARGS() == EXTRA_ARGUMENT + 2)
+		*lookup = word_lookup_from_call(fcinfo, *lookup);
 	stream->base = (RowStream){.next = next, .close = close_corpus};
-	stream->corpus = corpus_invert(source_from_arguments(fcinfo), detail, lookup);
+	stream->corpus = corpus_invert(source_from_arguments(fcinfo), detail, *lookup);
 	stream->reader = corpus_read(stream->corpus);
 	if (detail == ENTRY_NAMES_AND_LENGTHS)
 		stream->scout = corpus_read(stream->corpus);
@@ -247,7 +240,7 @@ open_corpus(FunctionCallInfo fcinfo, EntryDetail detail, bool (*next)(RowStream 
 static RowStream *
 open_build(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, ENTRY_ITEM_NAMES, next_postings);
+	return open_corpus(fcinfo, cache, ENTRY_ITEM_NAMES, next_postings);
 }
 
 Datum
@@ -259,7 +252,7 @@ invidx_build(PG_FUNCTION_ARGS)
 static RowStream *
 open_counts(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, ENTRY_NAMES, next_count);
+	return open_corpus(fcinfo, cache, ENTRY_NAMES, next_count);
 }
 
 Datum
@@ -271,7 +264,7 @@ invidx_counts(PG_FUNCTION_ARGS)
 static RowStream *
 open_vocabulary(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, ENTRY_COUNTS_ONLY, next_vocabulary);
+	return open_corpus(fcinfo, cache, ENTRY_COUNTS_ONLY, next_vocabulary);
 }
 
 Datum
@@ -283,7 +276,7 @@ invidx_vocabulary(PG_FUNCTION_ARGS)
 static RowStream *
 open_tfidf(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, ENTRY_NAMES_AND_LENGTHS, next_tfidf);
+	return open_corpus(fcinfo, cache, ENTRY_NAMES_AND_LENGTHS, next_tfidf);
 }
 
 Datum
@@ -296,8 +289,8 @@ static RowStream *
 open_export(FunctionCallInfo fcinfo, void **cache)
 {
 	if (hadoop_format_argument(fcinfo, EXTRA_ARGUMENT) == HADOOP_COUNTS)
-		return open_corpus(fcinfo, ENTRY_NAMES, next_counts_line);
-	return open_corpus(fcinfo, ENTRY_ITEM_NAMES, next_postings_line);
+		return open_corpus(fcinfo, cache, ENTRY_NAMES, next_counts_line);
+	return open_corpus(fcinfo, cache, ENTRY_ITEM_NAMES, next_postings_line);
 }
 
 Datum
@@ -320,6 +313,9 @@ invidx_analyzer(PG_FUNCTION_ARGS)
 Datum
 invidx_word_query(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_POINTER(word_lookup_query(lookup_argument(fcinfo, 1),
-										analyzer_lookup(text_to_cstring(PG_GETARG_TEXT_PP(0)))));
+	const Analyzer *analyzer = analyzer_lookup(text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	WordLookup *lookup = word_lookup_from_call(fcinfo, fcinfo->flinfo->fn_extra);
+
+	fcinfo->flinfo->fn_extra = lookup;
+	PG_RETURN_POINTER(PG_DETOAST_DATUM_COPY(PointerGetDatum(word_lookup_query(lookup, analyzer))));
 }

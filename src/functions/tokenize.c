@@ -14,6 +14,7 @@
 #include "compat.h"
 #include "functions/rows.h"
 #include "invert/lexicon.h"
+#include "planner/lookup.h"
 
 SQL_FUNCTION(invidx_tokenize);
 SQL_FUNCTION(invidx_words);
@@ -28,6 +29,7 @@ typedef struct CallSite
 	char *spec;
 	const Analyzer *analyzer;
 	Tokenizer *tokenizer;
+	WordLookup *lookup; /* or NULL */
 } CallSite;
 
 /* Turns offsets in bytes into offsets in characters; cheap for one near the last. */
@@ -73,7 +75,7 @@ prepare_call_site(FunctionCallInfo fcinfo, void **cache, int flags)
 	caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 	if (site == NULL)
 	{
-		site = *cache = palloc(sizeof(CallSite));
+		site = *cache = palloc0(sizeof(CallSite));
 		get_func_signature(fcinfo->flinfo->fn_oid, &types, &ntypes);
 		site->body_type = types[0];
 	}
@@ -169,29 +171,46 @@ next_count(RowStream *base, Datum *values)
 	return true;
 }
 
+static void
+count_tokens(Lexicon *lexicon, const Token *tokens, int ntokens)
+{
+	uint32 numbers[LEXICON_MAX_QUEUED];
+
+	for (int done = 0; done < ntokens; done += LEXICON_BATCH)
+	{
+		lexicon_queue(lexicon, 0, tokens + done, Min(ntokens - done, LEXICON_BATCH));
+		lexicon_resolve(lexicon, numbers);
+	}
+}
+
 static RowStream *
 open_counts(FunctionCallInfo fcinfo, void **cache)
 {
-	const CallSite *site = prepare_call_site(fcinfo, cache, 0);
+	CallSite *site = prepare_call_site(fcinfo, cache, 0);
 	CountStream *stream = palloc(sizeof(CountStream));
-	size_t expected = toast_raw_datum_size(PG_GETARG_DATUM(0)) / BYTES_PER_WORD;
-	uint32 numbers[LEXICON_MAX_QUEUED];
+	size_t expected = 0;
 	const Token *tokens;
 
+	if (PG_NARGS() > 2)
+		site->lookup = word_lookup_from_call(fcinfo, site->lookup);
+	else
+		expected = toast_raw_datum_size(PG_GETARG_DATUM(0)) / BYTES_PER_WORD;
 	stream->base = (RowStream){.next = next_count};
 	stream->next = 0;
 	lexicon_init(&stream->lexicon, Min(expected, MAX_EXPECTED_WORDS));
 	tokenizer_start_value(site->tokenizer, PG_GETARG_DATUM(0), site->body_type);
 	for (int ntokens; (ntokens = tokenizer_next(site->tokenizer, &tokens)) > 0;)
 	{
-		for (int done = 0; done < ntokens; done += LEXICON_BATCH)
+		const Token *end = tokens + ntokens;
+
+		if (site->lookup == NULL)
+			count_tokens(&stream->lexicon, tokens, ntokens);
+		else
 		{
-			if (lexicon_queue(&stream->lexicon, 0, tokens + done,
-							  Min(ntokens - done, LEXICON_BATCH)))
-				lexicon_resolve(&stream->lexicon, numbers);
+			for (; (tokens = word_lookup_find(site->lookup, tokens, end)) < end; tokens++)
+				count_tokens(&stream->lexicon, tokens, 1);
 		}
 	}
-	lexicon_resolve(&stream->lexicon, numbers);
 	return &stream->base;
 }
 

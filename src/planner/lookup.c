@@ -6,8 +6,9 @@
  * "word = 'x'" implies that the column matches x, so that is added beside it, before the planner
  * distributes conditions; indexes, partitions, row security and shards then treat it as any other.
  *
- * invidx_build and its kin run a query of their own.  Their call is replaced by one of a twin,
- * "_" and the same name, that also takes the comparison.
+ * A function's call is also replaced by one of its twin, the same name with a leading "_", which
+ * takes the comparison too.  Then invidx_words counts no other words, and invidx_build and its
+ * kin, which run a query of their own, put the match in that.
  */
 #include "postgres.h"
 
@@ -43,8 +44,8 @@ typedef struct Comparison
 static get_relation_info_hook_type previous_relation_info;
 static set_rel_pathlist_hook_type previous_pathlist;
 
-static bool
-is_word(Node *node, Index *rel)
+bool
+is_word_column(Node *node, Index *rel)
 {
 	while (IsA(node, RelabelType))
 		node = (Node *) ((RelabelType *) node)->arg;
@@ -88,9 +89,10 @@ match_comparison(Node *clause, Comparison *comparison)
 	if (function != F_TEXTEQ && function != F_TEXTLIKE && function != F_STARTS_WITH)
 		return false;
 	args = is_any ? ((ScalarArrayOpExpr *) clause)->args : ((OpExpr *) clause)->args;
-	if (is_word(linitial(args), &comparison->word_rel))
+	if (is_word_column(linitial(args), &comparison->word_rel))
 		operand = lsecond(args);
-	else if (function == F_TEXTEQ && !is_any && is_word(lsecond(args), &comparison->word_rel))
+	else if (function == F_TEXTEQ && !is_any &&
+			 is_word_column(lsecond(args), &comparison->word_rel))
 		operand = linitial(args);
 	else
 		return false;
@@ -149,8 +151,7 @@ implied_match(PlannerInfo *root, FuncExpr *words, const Comparison *comparison)
 															   exprCollation((Node *) body)));
 }
 
-/* The relation's call of invidx_words, if it is one, on the table's text with a fixed analyzer. */
-static FuncExpr *
+FuncExpr *
 words_of_table(PlannerInfo *root, Index rel, Index table)
 {
 	FuncExpr *call = stream_call(rt_fetch(rel, root->parse->rtable));
@@ -158,7 +159,8 @@ words_of_table(PlannerInfo *root, Index rel, Index table)
 	int varno;
 
 	if ((strcmp(name, "invidx_words") != 0 && strcmp(name, "_invidx_words") != 0) ||
-		!can_be_copied((Node *) call) || contain_var_clause(lsecond(call->args)) ||
+		list_length(call->args) != 2 || !can_be_copied((Node *) call) ||
+		contain_var_clause(lsecond(call->args)) ||
 		!bms_get_singleton_member(pull_varnos(root, linitial(call->args)), &varno))
 		return NULL;
 	return (Index) varno == table ? call : NULL;
@@ -230,6 +232,7 @@ look_into_function(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry 
 	Comparison best = {0};
 	ListCell *cell;
 	List *args;
+	const char *name;
 	Oid twin;
 
 	if (previous_pathlist != NULL)
@@ -247,8 +250,9 @@ look_into_function(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry 
 	if (best.operands == NULL)
 		return;
 	args = append_comparison(call->args, &best);
+	name = get_func_name(call->funcid);
 	twin = find_function(get_func_namespace(call->funcid),
-						 psprintf("_%s", get_func_name(call->funcid)), args);
+						 name[0] == '_' ? name : psprintf("_%s", name), args);
 	if (is_stream_function(twin))
 	{
 		call->funcid = twin;

@@ -8,7 +8,7 @@
 #define INVIDX_LOOKUP_H
 
 #include "nodes/params.h"
-#include "utils/array.h"
+#include "nodes/pathnodes.h"
 
 #include "query/value.h"
 
@@ -20,23 +20,31 @@ typedef enum LookupKind
 	LOOKUP_PREFIX = '^'
 } LookupKind;
 
-typedef struct WordLookup
-{
-	Oid schema; /* the extension's */
-	int nterms;
-	QueryTerm *terms; /* words and prefixes, in byte order; none covers another */
-} WordLookup;
+/* Words and prefixes. */
+typedef struct WordLookup WordLookup;
 
-/* "operands" is a text[], or NULL for SQL's. */
-extern WordLookup *word_lookup_create(Oid schema, LookupKind kind, ArrayType *operands);
-extern bool word_lookup_admits(const WordLookup *lookup, const char *word, uint32 length);
+/*
+ * From a function's last two arguments: a LookupKind, and a text[] of operands or NULL.  The
+ * result is in fn_mcxt.  "previous", unless it is NULL, is either returned or freed.
+ */
+extern WordLookup *word_lookup_from_call(FunctionCallInfo fcinfo, WordLookup *previous);
 
-/* A query that matches every row with an admitted word. */
-extern QueryValue *word_lookup_query(const WordLookup *lookup, const Analyzer *analyzer);
+/* The first token before "end" whose word is admitted, or else "end". */
+extern const Token *word_lookup_find(const WordLookup *lookup, const Token *token,
+									 const Token *end);
+
+/* A query that matches every row with an admitted word.  The look-up keeps it. */
+extern QueryValue *word_lookup_query(WordLookup *lookup, const Analyzer *analyzer);
 
 /* The same as a condition on "body", SQL of a type that the tokenizer takes.  It needs a $1. */
-extern char *word_lookup_sql(const WordLookup *lookup, const Analyzer *analyzer, const char *body,
+extern char *word_lookup_sql(WordLookup *lookup, const Analyzer *analyzer, const char *body,
 							 ParamExternData *parameter);
+
+/* Whether the expression is the first column of a relation, and if so, of which. */
+extern bool is_word_column(Node *node, Index *rel);
+
+/* The relation's call of invidx_words, if it is one, on the table's text with a fixed analyzer. */
+extern FuncExpr *words_of_table(PlannerInfo *root, Index rel, Index table);
 
 extern void lookup_install_hooks(void);
 

@@ -5,13 +5,38 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/syscache.h"
 
 #include "analysis/encoding.h"
 #include "compat.h"
 #include "planner/lookup.h"
+
+struct WordLookup
+{
+	MemoryContext context;
+	Oid schema; /* the extension's */
+	LookupKind kind;
+	ArrayType *operands;
+
+	int nterms;
+	QueryTerm *terms; /* in byte order; none covers another */
+
+	/* By first byte, the length_bit() of each word that may be admitted.  Few others pass. */
+	uint32 lengths[256];
+
+	QueryValue *query; /* or NULL */
+	const Analyzer *query_analyzer;
+};
+
+static inline uint32
+length_bit(uint32 length)
+{
+	return (uint32) 1 << Min(length, 31);
+}
 
 /* Cuts a pattern down to the text that its matches start with; true if they may go on. */
 static bool
@@ -61,36 +86,72 @@ compare_terms(const void *a, const void *b)
 	return order != 0 ? order : (second->kind == TERM_PREFIX) - (first->kind == TERM_PREFIX);
 }
 
-WordLookup *
-word_lookup_create(Oid schema, LookupKind kind, ArrayType *operands)
+static void
+admit_term(WordLookup *lookup, QueryTerm term)
 {
-	WordLookup *lookup = palloc0(sizeof(WordLookup));
-	Datum *values = NULL;
-	bool *nulls = NULL;
-	int noperands = 0;
+	uint32 lengths = length_bit(term.length);
+
+	lookup->terms[lookup->nterms++] = term;
+	if (term.length == 0)
+		memset(lookup->lengths, 0xFF, sizeof(lookup->lengths));
+	else
+		lookup->lengths[(uint8) term.word[0]] |= term.kind == TERM_PREFIX ? -lengths : lengths;
+}
+
+static void
+make_terms(WordLookup *lookup)
+{
+	Datum *values;
+	bool *nulls;
+	int noperands;
 	int nterms = 0;
 	QueryTerm *terms;
 
-	if (operands != NULL)
-		deconstruct_array(operands, TEXTOID, -1, false, TYPALIGN_INT, &values, &nulls, &noperands);
-	terms = palloc_extended(noperands * sizeof(QueryTerm), MCXT_ALLOC_HUGE);
+	deconstruct_array(lookup->operands, TEXTOID, -1, false, TYPALIGN_INT, &values, &nulls,
+					  &noperands);
+	terms = lookup->terms = palloc_extended(noperands * sizeof(QueryTerm), MCXT_ALLOC_HUGE);
 	for (int i = 0; i < noperands; i++)
-		nterms += !nulls[i] && make_term(&terms[nterms], kind, values[i]);
+		nterms += !nulls[i] && make_term(&terms[nterms], lookup->kind, values[i]);
 	qsort(terms, nterms, sizeof(QueryTerm), compare_terms);
-
-	lookup->schema = schema;
-	lookup->terms = terms;
 	for (int i = 0; i < nterms; i++)
 	{
 		if (i == 0 || !term_covers(&terms[lookup->nterms - 1], terms[i].word, terms[i].length))
-			terms[lookup->nterms++] = terms[i];
+			admit_term(lookup, terms[i]);
 	}
+}
+
+WordLookup *
+word_lookup_from_call(FunctionCallInfo fcinfo, WordLookup *previous)
+{
+	LookupKind kind = PG_GETARG_CHAR(PG_NARGS() - 2);
+	ArrayType *operands = PG_ARGISNULL(PG_NARGS() - 1) ? construct_empty_array(TEXTOID)
+													   : PG_GETARG_ARRAYTYPE_P(PG_NARGS() - 1);
+	size_t size = VARSIZE(operands);
+	MemoryContext caller;
+	WordLookup *lookup;
+
+	if (previous != NULL)
+	{
+		if (previous->kind == kind && VARSIZE(previous->operands) == size &&
+			memcmp(previous->operands, operands, size) == 0)
+			return previous;
+		MemoryContextDelete(previous->context);
+	}
+	caller = MemoryContextSwitchTo(
+		AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "invidx look-up", ALLOCSET_DEFAULT_SIZES));
+	lookup = palloc0(sizeof(WordLookup));
+	lookup->context = CurrentMemoryContext;
+	lookup->schema = get_func_namespace(fcinfo->flinfo->fn_oid);
+	lookup->kind = kind;
+	lookup->operands = memcpy(palloc(size), operands, size);
+	make_terms(lookup);
+	MemoryContextSwitchTo(caller);
 	return lookup;
 }
 
 /* Only the last term that is not after the word can cover it. */
-bool
-word_lookup_admits(const WordLookup *lookup, const char *word, uint32 length)
+static bool
+admits(const WordLookup *lookup, const char *word, uint32 length)
 {
 	const QueryTerm *term = lookup->terms;
 
@@ -99,17 +160,37 @@ word_lookup_admits(const WordLookup *lookup, const char *word, uint32 length)
 		if (word_compare(term[count / 2].word, term[count / 2].length, word, length) <= 0)
 			term += count / 2;
 	}
-	return lookup->nterms > 0 && term_covers(term, word, length);
+	return term_covers(term, word, length);
+}
+
+const Token *
+word_lookup_find(const WordLookup *lookup, const Token *token, const Token *end)
+{
+	for (; token < end; token++)
+	{
+		if (unlikely(lookup->lengths[(uint8) token->word[0]] & length_bit(token->length)) &&
+			admits(lookup, token->word, token->length))
+			break;
+	}
+	return token;
 }
 
 QueryValue *
-word_lookup_query(const WordLookup *lookup, const Analyzer *analyzer)
+word_lookup_query(WordLookup *lookup, const Analyzer *analyzer)
 {
-	return query_value_from_terms(analyzer, lookup->terms, lookup->nterms);
+	if (lookup->query_analyzer != analyzer)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(lookup->context);
+
+		lookup->query = query_value_from_terms(analyzer, lookup->terms, lookup->nterms);
+		lookup->query_analyzer = analyzer;
+		MemoryContextSwitchTo(caller);
+	}
+	return lookup->query;
 }
 
 char *
-word_lookup_sql(const WordLookup *lookup, const Analyzer *analyzer, const char *body,
+word_lookup_sql(WordLookup *lookup, const Analyzer *analyzer, const char *body,
 				ParamExternData *parameter)
 {
 	*parameter = (ParamExternData){.value = PointerGetDatum(word_lookup_query(lookup, analyzer)),

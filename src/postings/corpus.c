@@ -33,12 +33,12 @@ typedef struct SourceScan
 	Corpus *corpus;
 	const Source *source;
 	EntryDetail detail;
-	const WordLookup *lookup;
+	WordLookup *lookup;
 	Tokenizer *tokenizer; /* for a look-up */
 	size_t memory;
 	InversionOptions options;
 	DocType doc_type;
-	uint32 number; /* of the last document */
+	uint32 number;  /* of the last document */
 	Datum last_doc; /* a copy, unless documents are keys */
 	MemoryContext context;
 	MemoryContext row_context;
@@ -139,11 +139,10 @@ add_admitted_words(SourceScan *scan, Datum body)
 	tokenizer_start_value(scan->tokenizer, body, scan->source->body_type);
 	while ((ntokens = tokenizer_next(scan->tokenizer, &tokens)) > 0)
 	{
-		for (const Token *token = tokens; token < tokens + ntokens; token++)
-		{
-			if (word_lookup_admits(scan->lookup, token->word, token->length))
-				inverter_add(inversion_inverter(part->inversion), scan->number, 0, token, 1);
-		}
+		const Token *end = tokens + ntokens;
+
+		for (; (tokens = word_lookup_find(scan->lookup, tokens, end)) < end; tokens++)
+			inverter_add(inversion_inverter(part->inversion), scan->number, 0, tokens, 1);
 	}
 }
 
@@ -231,13 +230,13 @@ limit_sort_memory(size_t memory)
 }
 
 Corpus *
-corpus_invert(const Source *source, EntryDetail detail, const WordLookup *lookup)
+corpus_invert(const Source *source, EntryDetail detail, WordLookup *lookup)
 {
 	Corpus *corpus = palloc0(sizeof(Corpus));
 	size_t memory = (size_t) maintenance_work_mem * 1024;
 	SourceScan scan = {.corpus = corpus,
 					   .source = source,
-.detail = detail,
+					   .detail = detail,
 					   .lookup = lookup,
 					   .tokenizer = lookup != NULL ? tokenizer_create(source->analyzer, 0) : NULL,
 					   .memory = memory,

@@ -15,7 +15,7 @@
  */
 typedef struct Corpus Corpus;
 
-extern Corpus *corpus_invert(const Source *source, EntryDetail detail, const WordLookup *lookup);
+extern Corpus *corpus_invert(const Source *source, EntryDetail detail, WordLookup *lookup);
 extern uint64 corpus_ndocs(const Corpus *corpus);
 extern void corpus_close(Corpus *corpus);
 

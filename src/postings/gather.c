@@ -6,7 +6,7 @@
  *		key   = zigzag:varint | length:varint text | length:varint datum
  *
  * Adding only appends a few bytes, since a large grouping visits its states at random.  Sorting
- * waits until the end, and is skipped if the documents came in order.
+ * waits until the end.
  */
 #include "postgres.h"
 
@@ -146,14 +146,34 @@ compare_items(const Item *a, const Item *b, const DocType *type)
 	return doc_compare(type, a->key.datum, b->key.datum);
 }
 
-#define ST_SORT sort_items
-#define ST_ELEMENT_TYPE Item
-#define ST_COMPARE_ARG_TYPE const DocType
-#define ST_COMPARE(a, b, type) compare_items(a, b, type)
-#define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE static
-#define ST_DEFINE
-#include "lib/sort_template.h"
+/*
+ * A merge sort that moves only where its halves overlap, which is little if the items came almost
+ * in order, as from a table, or in stretches, as from workers.  "spare" holds half of them.
+ */
+static void
+sort_items(Item *items, size_t count, Item *spare, const DocType *type)
+{
+	size_t left = count - count / 2;
+	size_t right = 0;
+
+	if (left > 1)
+		sort_items(items, left, spare, type);
+	if (count - left > 1)
+		sort_items(items + left, count - left, spare, type);
+	for (; left + right < count && compare_items(&items[left + right], &items[left - 1], type) < 0;
+		 right++)
+		spare[right] = items[left + right];
+	while (right > 0)
+	{
+		Item *last = &items[left + right - 1];
+
+		if (left > 0 && compare_items(&spare[right - 1], &items[left - 1], type) < 0)
+			*last = items[--left];
+		else
+			*last = spare[--right];
+		CHECK_FOR_INTERRUPTS();
+	}
+}
 
 static inline void
 read_item(ByteReader *in, const DocType *type, Item *item)
@@ -238,11 +258,13 @@ gathered_postings(const Gathered *state, DocType *type)
 {
 	size_t nitems;
 	Item *items = read_items(state, type, &nitems);
+	Item *spare = palloc_extended(nitems / 2 * sizeof(Item), MCXT_ALLOC_HUGE);
 	const Item *end = items + nitems;
 	StringInfoData name;
 	StringInfoData out;
 
-	sort_items(items, nitems, type);
+	sort_items(items, nitems, spare, type);
+	pfree(spare);
 	initStringInfo(&name);
 	initStringInfo(&out);
 	out.len = VARHDRSZ;
