@@ -1,6 +1,16 @@
 
 -- Ranking over shards; see planner/shards.c.
 
+CREATE FUNCTION invidx_with_statistics(source regclass, body text, query text)
+RETURNS invidxquery LANGUAGE C STABLE STRICT COST 10000 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION invidx_with_statistics(regclass, text, text) IS
+'the query, carrying the statistics of a column on all its shards';
+
+CREATE FUNCTION invidx_with_statistics(source regclass, body text[], query text)
+RETURNS invidxquery LANGUAGE C STABLE STRICT COST 10000 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION invidx_with_statistics(regclass, text[], text) IS
+'the query, carrying the statistics of several columns on all their shards';
+
 CREATE FUNCTION invidx_with_statistics(source regclass, body text, query invidxquery)
 RETURNS invidxquery LANGUAGE C STABLE STRICT COST 10000 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION invidx_with_statistics(regclass, text, invidxquery) IS

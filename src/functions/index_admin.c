@@ -24,6 +24,7 @@
 #include "index/compact.h"
 #include "index/inspect.h"
 #include "index/view.h"
+#include "planner/shards.h"
 
 typedef void (*IndexAction)(Relation heap, Relation index, void *arg);
 
@@ -58,6 +59,10 @@ require_readable(Relation index)
 	if (RELATION_IS_OTHER_TEMP(index))
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("cannot access temporary indexes of other sessions")));
+	if (table_is_citus(index->rd_index->indrelid))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("the rows of index \"%s\" are in Citus's shards", name),
+						errhint("Pass the index of a shard, on its worker.")));
 	if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
 		return;
 	if (!RelationIsPermanent(index) && RecoveryInProgress())

@@ -47,7 +47,7 @@ invidx_with_statistics(PG_FUNCTION_ARGS)
 	Datum *names = &PG_GETARG_DATUM(1);
 	bool *nulls = &PG_ARGISNULL(1);
 	int ncolumns = 1;
-	QueryValue *value = PG_GETARG_QUERY_VALUE(2);
+	QueryValue *value = bind_argument(fcinfo, 2, NULL);
 	Trace trace;
 
 	if (get_fn_expr_argtype(fcinfo->flinfo, 1) == TEXTARRAYOID)

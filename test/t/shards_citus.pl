@@ -51,6 +51,10 @@ like(error_of("SELECT invidx_score(body, $query) FROM posts $_"),
 is( sql($search =~ s/ORDER BY/AND id = 39 $&/r),
 	sql(q{SELECT id, invidx_score(body, 'w1') FROM whole WHERE id = 39}), 'a query for one shard');
 
+like(error_of("SELECT invidx_like(body) FROM posts $_"), qr/ERROR: .*(?:statistics|analyzer)/, 'nor are keywords')
+  for q{}, 'WHERE id = 7';
+like(error_of(q{SELECT invidx_check('posts_title_body_idx')}), qr/in Citus's shards/, 'an empty index is not checked');
+
 sql('CREATE ROLE ann LOGIN');
 like(error_of("SET ROLE ann; $search"), qr/permission denied for table posts/, 'statistics need SELECT');
 sql('GRANT SELECT ON posts TO ann');

@@ -31,6 +31,9 @@ check_against_one_table($node);
 is( sql("SELECT id, invidx_score(body, $query) FROM posts WHERE body @@@ $query ORDER BY 2 DESC, 1 LIMIT 10"),
 	sql($search), 'a query without statistics gets them for the coordinator to score by');
 
+like(sql(q[SELECT invidx_with_statistics('whole', 'title', '{"invidx_query": ')]),
+	qr/"statistics": \[\[1500, 3000, 0/, 'a local table, and text that stays text');
+
 sub remote_sql { return join "\n", sql(shift) =~ /Remote SQL: (.*)/g }
 
 like(remote_sql("EXPLAIN VERBOSE SELECT count(*) FROM posts WHERE body @@@ $query"),
