@@ -5,17 +5,12 @@
 #include "postgres.h"
 
 #include "access/genam.h"
-#include "access/sysattr.h"
 #include "catalog/pg_class.h"
 #include "commands/defrem.h"
-#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
-#include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/rls.h"
 #include "utils/ruleutils.h"
 #include "utils/syscache.h"
 
@@ -164,30 +159,4 @@ key_indexes(Relation table, Node *key)
 	}
 	list_sort(found, compare_index_names);
 	return found;
-}
-
-bool
-may_select(Oid relid, Node *expression, int varno)
-{
-	Bitmapset *columns = NULL;
-	Oid user = GetUserId();
-	int member = -1;
-
-	if (pg_class_aclcheck(relid, user, ACL_SELECT) == ACLCHECK_OK)
-		return true;
-	pull_varattnos(expression, varno, &columns);
-	while ((member = bms_next_member(columns, member)) >= 0)
-	{
-		AttrNumber attnum = member + FirstLowInvalidHeapAttributeNumber;
-
-		if (attnum == 0 || pg_attribute_aclcheck(relid, attnum, user, ACL_SELECT) != ACLCHECK_OK)
-			return false;
-	}
-	return columns != NULL;
-}
-
-bool
-rows_are_hidden(Oid relid)
-{
-	return check_enable_rls(relid, InvalidOid, true) == RLS_ENABLED;
 }

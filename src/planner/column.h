@@ -36,10 +36,4 @@ extern List *key_indexes(Relation table, Node *key);
 /* InvalidOid in a database without the extension. */
 extern Oid invidx_access_method(void);
 
-/* Whether the current user may select every column of "varno" that the expression uses. */
-extern bool may_select(Oid relid, Node *expression, int varno);
-
-/* Whether row security applies to the current user. */
-extern bool rows_are_hidden(Oid relid);
-
 #endif

@@ -201,6 +201,9 @@ add_total_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 			return;
 		counts = lappend(counts, lfirst(cell));
 	}
+
+	/* Before 17 the planner takes a WindowAgg to start at once, though this one reads every row. */
+	output->pathlist = NIL;
 	foreach (cell, input->pathlist)
 		if (((Path *) lfirst(cell))->param_info == NULL)
 			add_path(output, make_count_path(output, target, lfirst(cell), counted, counts, NULL));

@@ -12,33 +12,12 @@
 
 #include "index/view.h"
 #include "planner/bind.h"
-#include "planner/column.h"
 #include "planner/operand.h"
+#include "planner/privacy.h"
 
 #define DEFAULT_MATCH_SELECTIVITY 0.005
 
 SQL_FUNCTION(invidx_selectivity);
-
-/* EXPLAIN shows the estimate, so it is only for a user who could count the rows anyway. */
-static bool
-may_consult_index(PlannerInfo *root, RelOptInfo *rel, Node *body)
-{
-	RelOptInfo *named = rel;
-	RangeTblEntry *rte;
-
-	root->glob->dependsOnRole = true;
-	while (root->append_rel_array != NULL && root->append_rel_array[named->relid] != NULL)
-	{
-		Index parent = root->append_rel_array[named->relid]->parent_relid;
-
-		if (root->simple_rte_array[parent]->rtekind != RTE_RELATION)
-			break;
-		named = find_base_rel(root, (int) parent);
-	}
-	rte = root->simple_rte_array[named->relid];
-	return rte->securityQuals == NIL && !rows_are_hidden(rte->relid) &&
-		   may_select(rte->relid, named == rel ? body : NULL, (int) rel->relid);
-}
 
 /* The number of matches, or -1 if the index cannot tell. */
 static double
@@ -85,7 +64,7 @@ match_selectivity(PlannerInfo *root, Node *body, Node *query)
 		double matches;
 
 		if (index->indpred != NIL || !index_serves(index, body, query, &target) ||
-			!may_consult_index(root, rel, body))
+			!sees_all_rows(root, relid, body))
 			continue;
 		matches = ask_index(index, &target, value);
 		if (matches >= 0)

@@ -16,6 +16,7 @@
 #include "planner/count.h"
 #include "planner/hooks.h"
 #include "planner/plan.h"
+#include "planner/privacy.h"
 #include "planner/shards.h"
 
 static get_relation_info_hook_type next_relation_info_hook;
@@ -27,6 +28,7 @@ on_relation_info(PlannerInfo *root, Oid relid, bool has_children, RelOptInfo *re
 {
 	if (next_relation_info_hook != NULL)
 		next_relation_info_hook(root, relid, has_children, rel);
+	forbid_telling_bitmaps(root, rel);
 	if (rel->reloptkind == RELOPT_BASEREL && enable_indexscan)
 		hoist_scores(root, rel, has_children);
 }

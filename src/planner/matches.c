@@ -260,7 +260,6 @@ next_tally(Matches *matches, ItemPointer tid)
 		tally_datum(tally->length, tally->counts, matches->operands->target.query->nterms),
 		tally->length == LENGTH_NULL};
 	MemoryContextSwitchTo(outer);
-	pgstat_count_index_tuples(matches->index, 1);
 	return true;
 }
 
@@ -290,7 +289,8 @@ matches_next(Matches *matches, ItemPointer tid)
 		stream->next++;
 		stream->remaining--;
 	}
-	pgstat_count_index_tuples(matches->index, 1);
+	if (!matches->plan->is_discreet)
+		pgstat_count_index_tuples(matches->index, 1);
 	return true;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "access/genam.h"
 #include "access/table.h"
 #include "access/transam.h"
@@ -137,6 +138,32 @@ add_index_column(IndexOptInfo *index, Node *text, QueryTarget *target)
 	return false;
 }
 
+/* The text in coalesce(text, ''), which as an ARRAY's element is as good as the whole; or NULL. */
+static Node *
+coalesced_text(Node *node)
+{
+	CoalesceExpr *coalesce = (CoalesceExpr *) strip_relabeling(node);
+	Const *otherwise;
+
+	if (!IsA(coalesce, CoalesceExpr) || list_length(coalesce->args) != 2)
+		return NULL;
+	otherwise = lsecond(coalesce->args);
+	return IsA(otherwise, Const) && !otherwise->constisnull &&
+				   (otherwise->consttype == TEXTOID || otherwise->consttype == VARCHAROID) &&
+				   toast_raw_datum_size(otherwise->constvalue) == VARHDRSZ
+			   ? linitial(coalesce->args)
+			   : NULL;
+}
+
+static bool
+add_element(IndexOptInfo *index, Node *element, QueryTarget *target)
+{
+	Node *text = coalesced_text(element);
+
+	return add_index_column(index, element, target) ||
+		   (text != NULL && add_index_column(index, text, target));
+}
+
 static bool
 index_holds(IndexOptInfo *index, Node *body, QueryTarget *target)
 {
@@ -146,12 +173,13 @@ index_holds(IndexOptInfo *index, Node *body, QueryTarget *target)
 	memset(target, 0, sizeof(QueryTarget));
 	if (add_index_column(index, body, target))
 		return true;
-	if (!IsA(array, ArrayExpr) || array->multidims || array->elements == NIL ||
-		list_length(array->elements) > INDEX_MAX_KEYS)
-		return false;
 	target->is_array = true;
+	if (!IsA(array, ArrayExpr))
+		return add_element(index, body, target);
+	if (array->multidims || array->elements == NIL || list_length(array->elements) > INDEX_MAX_KEYS)
+		return false;
 	foreach (cell, array->elements)
-		if (!add_index_column(index, lfirst(cell), target))
+		if (!add_element(index, lfirst(cell), target))
 			return false;
 	return true;
 }

@@ -15,6 +15,7 @@
 #include "optimizer/tlist.h"
 
 #include "compat.h"
+#include "planner/privacy.h"
 #include "planner/scan.h"
 
 /* Equal expressions share a place, so that a query is bound and parsed once. */
@@ -53,6 +54,7 @@ describe_scan(PlannerInfo *root, CustomScan *scan, const ScanChoice *choice, con
 	plan->direction = choice->direction;
 	plan->limit = place_hint(root, rel, scan, ranked ? root->parse->limitCount : NULL);
 	plan->offset = place_hint(root, rel, scan, ranked ? root->parse->limitOffset : NULL);
+	plan->is_discreet = !sees_all_rows(root, rel->relid, (Node *) choice->index->indextlist);
 	plan->filter_selectivity = choice->filter_selectivity;
 	plan->prefilter_rows = choice->prefilter_rows;
 	plan->nconditions = list_length(use->conditions);

@@ -52,6 +52,7 @@ typedef struct ScanPlan
 	ScanDirection direction;
 	int limit; /* places in custom_exprs, or -1; a hint */
 	int offset;
+	bool is_discreet; /* some matches may be hidden from the user, so no counter shows them */
 	double filter_selectivity;
 	double prefilter_rows;
 	int nconditions;

@@ -16,7 +16,6 @@
 #include "utils/rel.h"
 
 #include "planner/children.h"
-#include "planner/column.h"
 #include "planner/scan.h"
 
 /* Fetching a row takes about as long as putting this many into the prefilter. */
@@ -45,23 +44,27 @@ claim_row(MatchScan *scan, ItemPointer tid)
 		   owner == self;
 }
 
-/*
- * The prefilter is a bitmap from other indexes, which spares the fetch of a row that the filters
- * would reject.  It is made only once the fetches have cost as much as it will.
- */
+/* A bitmap from other indexes, which spares the fetch of a row that the filters would reject. */
+static void
+make_prefilter(MatchScan *scan)
+{
+	TIDBitmap *bitmap = (TIDBitmap *) MultiExecProcNode(linitial(scan->node.custom_ps));
+	MemoryContext outer = MemoryContextSwitchTo(scan->matches.context);
+
+	scan->prefilter = tidset_from_bitmap(bitmap);
+	MemoryContextSwitchTo(outer);
+	tbm_free(bitmap);
+}
+
+/* It is made only once the fetches have cost as much as it will, unless that would be telling. */
 static bool
 passes_prefilter(MatchScan *scan, ItemPointer tid)
 {
-	if (scan->node.custom_ps != NIL &&
-		scan->fetched++ == (uint64) (scan->matches.plan->prefilter_rows / PREFILTER_ROWS_PER_FETCH))
-	{
-		TIDBitmap *bitmap = (TIDBitmap *) MultiExecProcNode(linitial(scan->node.custom_ps));
-		MemoryContext outer = MemoryContextSwitchTo(scan->matches.context);
+	const ScanPlan *plan = scan->matches.plan;
 
-		scan->prefilter = tidset_from_bitmap(bitmap);
-		MemoryContextSwitchTo(outer);
-		tbm_free(bitmap);
-	}
+	if (scan->node.custom_ps != NIL && !plan->is_discreet &&
+		scan->fetched++ == (uint64) (plan->prefilter_rows / PREFILTER_ROWS_PER_FETCH))
+		make_prefilter(scan);
 	return scan->prefilter == NULL || tidset_find(scan->prefilter, ItemPointerGetBlockNumber(tid),
 												  ItemPointerGetOffsetNumber(tid)) != NULL;
 }
@@ -76,7 +79,8 @@ scan_fetch(MatchScan *scan, ItemPointerData tid)
 		!table_index_fetch_tuple(scan->fetch, &tid, scan->rows.ps.state->es_snapshot,
 								 scan->rows.ss_ScanTupleSlot, &call_again, NULL))
 		return false;
-	pgstat_count_heap_fetch(scan->matches.index);
+	if (!scan->matches.plan->is_discreet)
+		pgstat_count_heap_fetch(scan->matches.index);
 	return true;
 }
 
@@ -120,6 +124,8 @@ scan_start(MatchScan *scan)
 	matches_start(&scan->matches);
 	scan->started = true;
 	scan->ended = scan->matches.is_empty;
+	if (scan->node.custom_ps != NIL && scan->matches.plan->is_discreet)
+		make_prefilter(scan);
 	if (scan->fetch == NULL)
 		scan->fetch = table_index_fetch_begin(scan->rows.ss_currentRelation);
 }
@@ -202,27 +208,9 @@ exec_scan(CustomScanState *node)
 			return state->ps_ProjInfo != NULL ? ExecProject(state->ps_ProjInfo)
 											  : node->ss.ss_ScanTupleSlot;
 
-		/* EXPLAIN ANALYZE would otherwise tell how many hidden rows match. */
-		if (!scan->hides_rows)
+		if (!scan->matches.plan->is_discreet)
 			InstrCountFiltered1(node, 1);
 	}
-}
-
-/* Whether any table of the statement has rows or columns that the user may not read directly. */
-static bool
-statement_hides_rows(EState *estate)
-{
-	ListCell *cell;
-
-	foreach (cell, estate->es_range_table)
-	{
-		RangeTblEntry *rte = lfirst(cell);
-
-		if (rte->rtekind == RTE_RELATION &&
-			(rows_are_hidden(rte->relid) || !may_select(rte->relid, NULL, 0)))
-			return true;
-	}
-	return false;
 }
 
 static void
@@ -241,8 +229,6 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 	scan->rows.ps.ps_ExprContext = node->ss.ps.ps_ExprContext;
 	scan->rows.ss_currentRelation = table;
 	scan->rows.ss_ScanTupleSlot = table_slot_create(table, &estate->es_tupleTable);
-	scan->hides_rows =
-		estate->es_instrument && plan->scan.plan.qual != NIL && statement_hides_rows(estate);
 
 	scan->special_columns = palloc0(list_length(plan->custom_scan_tlist) * sizeof(ExprState *));
 	foreach (cell, plan->custom_scan_tlist)

@@ -19,7 +19,6 @@ typedef struct MatchScan
 	ScanState rows;              /* its scan tuple is the table's row */
 	ExprState **special_columns; /* by scan column: whole rows and system columns */
 	Matches matches;
-	bool hides_rows;
 
 	IndexFetchTableData *fetch;
 	struct pg_atomic_uint32 *claims; /* in a parallel scan */

@@ -22,6 +22,7 @@
 #include "index/view.h"
 #include "planner/bind.h"
 #include "planner/column.h"
+#include "planner/privacy.h"
 #include "planner/shards.h"
 #include "planner/statistics.h"
 

@@ -11,6 +11,7 @@
 
 #include "index/view.h"
 #include "planner/column.h"
+#include "planner/privacy.h"
 #include "planner/origin.h"
 #include "planner/shards.h"
 #include "query/search.h"
