@@ -98,17 +98,16 @@ other_users(Relation index, int *nusers)
 }
 
 void
-wait_for_readers(Relation index)
+wait_for_readers(Relation index, int *naps)
 {
 	int nusers;
 	VirtualTransactionId *users = other_users(index, &nusers);
-	int naps = 0;
 
 	for (int i = 0; i < nusers; i++)
 	{
 		while (!VirtualXactLock(users[i], false))
 		{
-			if (!nap_unless_tired(&naps))
+			if (!nap_unless_tired(naps))
 				return;
 		}
 	}

@@ -29,8 +29,8 @@ extern RetiredBlob *retired_read(Relation index, const Chain *list, int *nblobs,
  */
 extern List *retired_unlist(Relation index, uint64 max_pages);
 
-/* Waits a moment for the transactions that are using the index now. */
-extern void wait_for_readers(Relation index);
+/* Waits for the transactions that are using the index now, with nap_unless_tired(). */
+extern void wait_for_readers(Relation index, int *naps);
 
 /* Counts this backend as a reader of the index until the current memory context is freed. */
 extern void register_reader(Relation index);

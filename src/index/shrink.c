@@ -100,17 +100,16 @@ truncation_point(Relation index, BlockNumber target)
  * readers from queueing behind this process.
  */
 static void
-truncate_file(Relation index, BlockNumber target, BlockNumber least_gain)
+truncate_file(Relation index, BlockNumber target, BlockNumber least_gain, int *naps)
 {
 	BlockNumber end;
-	int naps = 0;
 
 	if (truncation_point(index, target) + least_gain > RelationGetNumberOfBlocks(index))
 		return;
 	pause_at("truncating");
 	while (!ConditionalLockRelation(index, AccessExclusiveLock))
 	{
-		if (!nap_unless_tired(&naps))
+		if (!nap_unless_tired(naps))
 			return;
 	}
 	end = truncation_point(index, target);
@@ -135,6 +134,7 @@ compaction_shrink(Compaction *compaction, bool full)
 	Relation index = compaction->index;
 	BlockNumber nblocks = RelationGetNumberOfBlocks(index);
 	double live = 1;
+	int naps = 0;
 	BlockNumber target;
 
 	/* Taking the exclusive lock assigns a transaction id, which a parallel VACUUM cannot do. */
@@ -150,10 +150,10 @@ compaction_shrink(Compaction *compaction, bool full)
 
 	for (int moves = 0; moves < MAX_MOVES; moves++)
 	{
-		wait_for_readers(index);
+		wait_for_readers(index, &naps);
 		compaction_claim(compaction);
 		if (!move_last_blob(compaction, target))
 			break;
 	}
-	truncate_file(index, target, full ? 1 : Max(nblocks / 16, 1));
+	truncate_file(index, target, full ? 1 : Max(nblocks / 16, 1), &naps);
 }

@@ -72,11 +72,12 @@ setup { RESET invidx.debug_pause_at; }
 step v_stop_claimed	{ SET invidx.debug_pause_at = 'claimed'; }
 step v_vacuum		{ VACUUM fruit; }
 
+# The query is no constant, so that the planner does not stop at the directory in the scan's stead.
 session reader
 setup { RESET invidx.debug_pause_at; SET enable_seqscan = off; }
 step r_stop		{ SET invidx.debug_pause_at = 'directory-read'; }
-step r_search	{ SELECT count(body) FROM fruit WHERE body @@@ 'plum OR apple'; }
-step r_count	{ SELECT count(*) FROM fruit WHERE body @@@ 'plum OR apple'; }
+step r_search	{ SELECT count(body) FROM fruit WHERE body @@@ (SELECT text 'plum OR apple'); }
+step r_count	{ SELECT count(*) FROM fruit WHERE body @@@ (SELECT text 'plum OR apple'); }
 
 # VACUUM reaches a row in the buffer.
 permutation v_vacuum open add_pear verify
@@ -100,8 +101,10 @@ permutation w_flush w_flush r_stop r_search m_merge w_flush_many open verify
 # A count does not trust the visibility map once VACUUM has come between.
 permutation w_flush r_stop r_count v_vacuum open verify
 
-# A sweep spares the pages that were taken since its survey.
-permutation w_flush_many m_stop_surveyed m_merge w_flush w_buffer open verify
+# A sweep spares the pages that were taken since its survey: by new segments and the retired list, and
+# by the buffer.
+permutation w_buffer w_buffer w_buffer w_buffer m_stop_surveyed m_merge w_flush_many open verify
+permutation w_flush_many m_stop_surveyed m_merge w_buffer open verify
 
 # The sweep after a failed flush spares a merge's unpublished pages.
 permutation w_flush w_flush m_stop_written m_merge w_fail_flush w_flush_many open verify

@@ -103,18 +103,19 @@ sub read_during_churn
 is(read_during_churn('on'), 'right rows', 'with feedback, a cursor reads on');
 like(read_during_churn('off'), qr/^(?:conflict|right rows)$/, 'without, it is right or cancelled');
 
-# The same for a reader that has seen the directory and nothing else, which must be cancelled.
+# A reader that stops between the directory and the pages that it knows of must be cancelled.
 my $gate = $standby->background_psql('postgres');
 my $reader = $standby->background_psql('postgres', on_error_stop => 0);
 $gate->query_safe("SELECT pg_advisory_lock(hashtext('directory-read'))");
 $reader->query_until(qr/started/, <<'SQL');
+SELECT count(body) FROM docs WHERE body @@@ 'k3';
 SET invidx.debug_pause_at = 'directory-read';
 \echo started
-SELECT count(body) FROM docs WHERE body @@@ 'k3';
+SELECT count(body) FROM docs WHERE body @@@ (SELECT text 'k3');
 SQL
 $standby->poll_query_until('postgres', 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted')
   or BAIL_OUT('the reader did not stop');
-sql($primary, "CALL add(-$_, -$_); SELECT invidx_merge('docs_index'); SELECT txid_current()") for 1 .. 3;
+sql($primary, "CALL add(-$_, -$_); SELECT invidx_merge('docs_index'); SELECT txid_current()") for 1 .. 2;
 $primary->wait_for_catchup($standby);
 $gate->quit;
 is(($reader->query('\echo :SQLSTATE'))[0], '40001', 'a reused page is a recovery conflict');
