@@ -19,7 +19,7 @@ def megabytes(size: float) -> str:
 
 
 def print_row(*cells: str) -> None:
-    work, ours, peer, ratio, target = (*cells, "", "", "")[:5]
+    work, ours, peer, ratio, target = (*cells, "", "", "", "")[:5]
     print(f"{work:<50}{ours:>10}  {peer:<32}{ratio:<16}{target}".rstrip(), flush=True)
 
 

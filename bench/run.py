@@ -16,6 +16,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import analyzing
 import building
 import report
 import scaling
@@ -34,6 +35,7 @@ SECTIONS: dict[str, Callable[[Corpora], None]] = {
     "clients": searching.clients,
     "features": searching.features,
     "relevance": searching.relevance,
+    "texts": analyzing.texts,
     "inserts": writing.inserts,
     "updates": writing.updates,
     "load": writing.load,

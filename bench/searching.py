@@ -191,9 +191,7 @@ def mean_ndcg(documents: Path) -> float:
     scores = []
     for number, text in read_tsv(documents.with_suffix(".queries.tsv")):
         if number in relevant:
-            hits = db.run(
-                top("judged", f"invidx_query({literal(text)}, 'any', operators => false)")
-            )
+            hits = db.run(top("judged", f"invidx_query({literal(text)}, 'any')"))
             scores.append(ndcg([hit.split("|")[0] for hit in hits.split("\n")], relevant[number]))
     db.run("DROP TABLE judged")
     return mean(scores)
