@@ -79,6 +79,12 @@ SELECT query, pg_temp.hits(invidx_query(query)) FROM unnest(ARRAY[
     'read.csv(file)', '10.0.0.1', 'attempt_0011_m*', 'attempt_001*', 'regress*', 'regresion~', 'regression~', 'reg~ression',
     'x -12', 'x --verbose', 'x -verbose', '早餐~']) query;
 
+-- A repeat counts in a score only in a long query for any word.
+SELECT match, words, round((SELECT invidx_score(body, query) FROM docs WHERE body @@@ query ORDER BY 1 DESC LIMIT 1)::numeric
+    / invidx_score(body, 'cut')::numeric, 3), round((invidx_score(body, query) / invidx_score(body, 'cut'))::numeric, 3)
+FROM docs, unnest('{all, any}'::text[]) match, unnest('{16, 17}'::int[]) words, invidx_query(repeat('cut ', words), match) query
+WHERE id = 5 ORDER BY 1, 2;
+
 -- A phrase never crosses from one element to the next, even over a stop word.
 SELECT ARRAY['cats', NULL, 'dogs'] @@@ query, '{"cats": ["cats", 1, "dogs"], "key": 2}'::jsonb @@@ query
 FROM unnest(ARRAY['cats dogs', '"cats dogs"', '"cats and dogs"', 'key OR 2']) typed,

@@ -17,6 +17,9 @@
 /* No character gives more than two words for each of its bytes. */
 #define SURELY_SHORT_BYTES (QUERY_MAX_WORDS / 2)
 
+/* A query for any of more words than this was not typed, but pasted. */
+#define TYPED_MAX_WORDS 16
+
 static QueryNode *parse_group(Parser *parser);
 
 void
@@ -200,6 +203,7 @@ parse_typed(Parser *parser)
 	parser->tokenizer =
 		tokenizer_create(parser->query->analyzer, TOKENIZE_HIDDEN | TOKENIZE_OFFSETS);
 	parser_read_items(parser, source->operators && source->match != MATCH_PHRASE);
+	parser->is_passage = source->match == MATCH_ANY && parser->nwords > TYPED_MAX_WORDS;
 	if (source->synonyms != NULL)
 		parser_find_synonyms(parser);
 	tokenizer_free(parser->tokenizer);

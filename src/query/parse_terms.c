@@ -296,15 +296,17 @@ parser_make_term(Parser *parser, int first, int limit)
 }
 
 static void
-mark_leaves(SearchQuery *query, const QueryNode *node, bool is_scored, int *numbers)
+mark_leaves(const Parser *parser, const QueryNode *node, bool is_scored, int *numbers)
 {
 	if (node->op == QUERY_TERM)
 	{
+		QueryTerm *term = &parser->query->terms[node->term];
+
 		numbers[node->term] = 1;
-		query->terms[node->term].scored |= is_scored;
+		term->scored += is_scored && (term->scored == 0 || parser->is_passage);
 	}
 	for (int i = 0; i < node->nchildren; i++)
-		mark_leaves(query, node->children[i], is_scored && node->op != QUERY_NOT, numbers);
+		mark_leaves(parser, node->children[i], is_scored && node->op != QUERY_NOT, numbers);
 }
 
 static void
@@ -324,7 +326,7 @@ parser_finish_terms(Parser *parser)
 	int *numbers = palloc0(query->nterms * sizeof(int)); /* 1 if in use; later, the new index */
 	int kept = 0;
 
-	mark_leaves(query, query->root, true, numbers);
+	mark_leaves(parser, query->root, true, numbers);
 	for (int i = query->nterms - 1; i >= 0; i--)
 		for (int j = 0; numbers[i] != 0 && j < query->terms[i].nparts; j++)
 			numbers[query->terms[i].parts[j].term] = 1;

@@ -77,6 +77,7 @@ typedef struct Parser
 	Word *words;
 	int nwords;
 	int words_size;
+	bool is_passage; /* a pasted text, whose repeats tell what it is about */
 
 	List *items;
 	int next_item;

@@ -26,7 +26,7 @@ typedef struct TermPart
 typedef struct QueryTerm
 {
 	TermKind kind;
-	bool scored; /* a leaf of the tree somewhere outside NOT */
+	int scored; /* how often it counts in a score; 0 unless it is a leaf outside NOT */
 
 	const char *word; /* word, prefix, typo */
 	uint32 length;

@@ -40,7 +40,7 @@ score_needs_df(const SearchQuery *query)
 	{
 		const QueryTerm *term = &query->terms[i];
 
-		needed[i] |= term->scored;
+		needed[i] |= term->scored > 0;
 		if (term->kind != TERM_PHRASE || !needed[i])
 			continue;
 		needed[i] = false;
@@ -89,7 +89,7 @@ weigh_terms(Bm25 *shares, const SearchQuery *query, const Statistics *statistics
 
 		if (!term->scored)
 			continue;
-		weight = factor * term_idf(query, i, statistics);
+		weight = factor * term->scored * term_idf(query, i, statistics);
 		if (term->kind == TERM_TYPO)
 		{
 			shares[term->parts[0].term].weight += (float) (weight * AS_TYPED_FRACTION);
