@@ -9,6 +9,7 @@ use Test::More;
 
 my $node = start_node('coordinator');
 my @shards = map { start_node("shard$_", conf => "listen_addresses = '127.0.0.1'\nlog_statement = all") } 0, 1;
+my $user = getpwuid $>;
 my $query = q{invidx_query('w1', analyzer => 'standard')};
 my $search = top_ten($query, 'body', q{'body'});
 
@@ -59,6 +60,16 @@ for my $state ('SELECT', 'ANALYZE posts', q{ALTER SERVER shard0 OPTIONS (use_rem
 
 sql('CREATE ROLE ann');
 like(error_of("SET ROLE ann; $search"), qr/permission denied for table posts/, 'statistics need SELECT');
+sql(<<"SQL") for qw(posts whole);
+GRANT SELECT ON ALL TABLES IN SCHEMA public TO ann;
+ALTER TABLE $_ ENABLE ROW LEVEL SECURITY;
+CREATE POLICY board ON $_ USING (board = 'board1');
+SQL
+sql(qq{CREATE USER MAPPING FOR ann SERVER shard$_ OPTIONS (user '$user', password_required 'false')})
+  for 0, 1;
+is( sql("SET ROLE ann; $search"),
+	sql(q{SET ROLE ann; SELECT id, invidx_score(body, 'w1') FROM whole WHERE body @@@ 'w1' ORDER BY 2 DESC, 1 LIMIT 10}),
+	"the coordinator's row security governs rows and statistics");
 like(error_of(q{SELECT FROM posts WHERE body @@@ 'w1'}), qr/Name an analyzer/, 'no analyzer is assumed');
 like(error_of($search =~ s/standard/english/r), qr/no invidx index.*"english"/s, 'a shard with no such index');
 like(error_of("BEGIN; ALTER SERVER shard1 OPTIONS (DROP extensions); $search"),
