@@ -72,7 +72,7 @@ export PG_CONFIG $(PATHS)
 test:
 	@scripts/test $(TESTS)
 soak:
-	@KILLS=$(or $(KILLS),208) DAMAGE_CASES=2000 TRANSACTIONS=3000 \
+	@KILLS=$(or $(KILLS),210) DAMAGE_CASES=2000 TRANSACTIONS=3000 \
 		scripts/test test/t/index_crashes.pl test/t/index_damage.pl test/t/index_concurrency.pl test/soak/*.pl
 sanitize:
 	@scripts/test --sanitize $(TESTS)

@@ -32,16 +32,16 @@ set_claim(Relation index, bool claimed)
 
 /* Freeing a large segment takes long, so inserts get the flush lock first. */
 static void
-end_flush_and_reclaim(Relation index)
+end_flush_and_reclaim(Relation index, uint64 unread_below)
 {
-	List *unused = retired_unlist(index, PG_UINT64_MAX);
+	List *unused = retired_unlist(index, PG_UINT64_MAX, unread_below);
 
 	flush_end(index);
 	pages_free(index, unused, true);
 }
 
 void
-compaction_claim(Compaction *compaction)
+compaction_claim(Compaction *compaction, uint64 unread_below)
 {
 	Relation index = compaction->index;
 
@@ -49,7 +49,7 @@ compaction_claim(Compaction *compaction)
 	flush_buffer(index);
 	set_claim(index, true);
 	meta_read(index, &compaction->meta);
-	end_flush_and_reclaim(index);
+	end_flush_and_reclaim(index, unread_below);
 	pause_at("claimed");
 }
 
@@ -64,7 +64,7 @@ compaction_begin(Relation index)
 	compaction->context = context;
 	compaction->caller = MemoryContextSwitchTo(context);
 	(void) index_lock(index, MERGE_LOCK, true);
-	compaction_claim(compaction);
+	compaction_claim(compaction, 0);
 	return compaction;
 }
 
@@ -95,7 +95,7 @@ compaction_publish(Compaction *compaction, const DirectoryChange *change)
 	pause_at("compaction-written");
 	(void) flush_begin(compaction->index, true);
 	directory_change(compaction->index, change);
-	end_flush_and_reclaim(compaction->index);
+	end_flush_and_reclaim(compaction->index, 0);
 }
 
 void

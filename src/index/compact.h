@@ -19,8 +19,9 @@ typedef struct Compaction
 /* Takes the merge lock, flushes the buffer, and claims all segments. */
 extern Compaction *compaction_begin(Relation index);
 
-/* Claims the segments that have been published since, too. */
-extern void compaction_claim(Compaction *compaction);
+/* Claims the segments that have been published since, too, and frees what retired_unlist() gives.
+ */
+extern void compaction_claim(Compaction *compaction, uint64 unread_below);
 
 /* Only one blob may be unpublished at a time. */
 extern BlobWriter *compaction_begin_blob(Compaction *compaction);

@@ -45,7 +45,7 @@ flush_begin(Relation index, bool wait)
 
 	if (littered)
 		survey_sweep(index, survey_take(index));
-	pages_free(index, retired_unlist(index, FREED_PER_FLUSH), false);
+	pages_free(index, retired_unlist(index, FREED_PER_FLUSH, 0), false);
 	return true;
 }
 
@@ -119,7 +119,7 @@ static void
 make_room(Relation index)
 {
 	while (merge_planned(index, plan_urgent_merge))
-		pages_free(index, retired_unlist(index, PG_UINT64_MAX), false);
+		pages_free(index, retired_unlist(index, PG_UINT64_MAX, 0), false);
 }
 
 static void

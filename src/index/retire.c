@@ -11,6 +11,7 @@
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
 #include "replication/walsender.h"
@@ -65,8 +66,8 @@ has_local_reader(Relation index)
 }
 
 /* A standby's readers take no lock here; all that is known of them is the xmin that it reports. */
-static bool
-may_have_standby_reader(Relation index)
+bool
+index_may_have_standby(Relation index)
 {
 	TransactionId slot_xmin;
 
@@ -87,30 +88,15 @@ may_have_standby_reader(Relation index)
 	return TransactionIdIsValid(slot_xmin);
 }
 
-/* The other transactions that hold any lock on the index. */
-static VirtualTransactionId *
-other_users(Relation index, int *nusers)
+bool
+index_has_other_users(Relation index)
 {
 	LOCKTAG tag;
+	int nusers;
 
 	SET_LOCKTAG_RELATION(tag, MyDatabaseId, RelationGetRelid(index));
-	return GetLockConflicts(&tag, AccessExclusiveLock, nusers);
-}
-
-void
-wait_for_readers(Relation index, int *naps)
-{
-	int nusers;
-	VirtualTransactionId *users = other_users(index, &nusers);
-
-	for (int i = 0; i < nusers; i++)
-	{
-		while (!VirtualXactLock(users[i], false))
-		{
-			if (!nap_unless_tired(naps))
-				return;
-		}
-	}
+	pfree(GetLockConflicts(&tag, AccessExclusiveLock, &nusers));
+	return nusers > 0;
 }
 
 void
@@ -143,25 +129,15 @@ retired_read(Relation index, const Chain *list, int *nblobs, BlockNumber **block
 	return (RetiredBlob *) entries.data;
 }
 
-/* How many of the blobs, from the oldest on, no reader can be using. */
-static int
-count_unused(Relation index, const RetiredBlob *retired, int nretired)
+/* The horizon of a table that only this backend can see leaves out this backend's snapshots. */
+static GlobalVisState *
+readers_horizon(Relation index)
 {
-	int nunused = 0;
+	Relation heap = table_open(index->rd_index->indrelid, NoLock);
+	GlobalVisState *horizon = GlobalVisTestFor(RELATION_IS_LOCAL(heap) ? NULL : heap);
 
-	if (!has_local_reader(index) && !may_have_standby_reader(index))
-	{
-		int nusers;
-
-		(void) other_users(index, &nusers);
-		if (nusers == 0)
-			return nretired;
-	}
-
-	/* Name no table: the horizon of a temporary one leaves out this backend's own snapshots. */
-	while (nunused < nretired && GlobalVisCheckRemovableFullXid(NULL, retired[nunused].next_xid))
-		nunused++;
-	return nunused;
+	table_close(heap, NoLock);
+	return horizon;
 }
 
 static void
@@ -187,13 +163,13 @@ owned_pages(uint64 owner, BlockNumber *blocks, uint32 nblocks)
 }
 
 List *
-retired_unlist(Relation index, uint64 max_pages)
+retired_unlist(Relation index, uint64 max_pages, uint64 unread_below)
 {
 	Metapage meta;
 	BlockNumber *list_blocks;
 	RetiredBlob *retired;
 	int nretired;
-	int nunused;
+	GlobalVisState *horizon;
 	int nkept = 0;
 	List *unlisted = NIL;
 
@@ -201,12 +177,19 @@ retired_unlist(Relation index, uint64 max_pages)
 	if (meta.retired.npages == 0)
 		return NIL;
 	retired = retired_read(index, &meta.retired, &nretired, &list_blocks);
-	nunused = count_unused(index, retired, nretired);
+	horizon = readers_horizon(index);
+	if (has_local_reader(index) || index_may_have_standby(index))
+		unread_below = 0;
+	else if (!index_has_other_users(index))
+		unread_below = PG_UINT64_MAX;
+
 	for (int i = 0; i < nretired; i++)
 	{
 		BlobRef blob = retired[i].blob;
+		bool unused =
+			blob.id < unread_below || GlobalVisTestIsRemovableFullXid(horizon, retired[i].next_xid);
 
-		if (i >= nunused || blob.npages > max_pages)
+		if (!unused || blob.npages > max_pages)
 		{
 			retired[nkept++] = retired[i];
 			continue;

@@ -25,12 +25,14 @@ extern RetiredBlob *retired_read(Relation index, const Chain *list, int *nblobs,
 /*
  * Takes blobs that no reader can be using off the list, up to "max_pages" in all, and returns their
  * OwnedPages for the caller to free.  A failure between the two steps leaves pages for a sweep, and
- * never a list of reused pages.
+ * never a list of reused pages.  The caller may know that no other backend reads the blobs with ids
+ * below "unread_below".
  */
-extern List *retired_unlist(Relation index, uint64 max_pages);
+extern List *retired_unlist(Relation index, uint64 max_pages, uint64 unread_below);
 
-/* Waits for the transactions that are using the index now, with nap_unless_tired(). */
-extern void wait_for_readers(Relation index, int *naps);
+/* Whether another transaction holds any lock on the index. */
+extern bool index_has_other_users(Relation index);
+extern bool index_may_have_standby(Relation index);
 
 /* Counts this backend as a reader of the index until the current memory context is freed. */
 extern void register_reader(Relation index);

@@ -32,6 +32,9 @@
 #define ROOMY_SIZE 1.4
 #define NEGLIGIBLE_PAGES 2
 
+/* That lock cancels long queries on a standby, so with one the file keeps room for a rewrite. */
+#define BLOATED_SIZE_WITH_STANDBY 3
+
 /* Concurrent inserts may keep taking the pages that a move would use. */
 #define MAX_MOVES 8
 
@@ -128,11 +131,29 @@ may_truncate(Relation index)
 	return allowed;
 }
 
+/*
+ * Waits for a moment when nobody else uses the index, and frees what was retired before it.  Only
+ * this process retires claimed blobs, so that includes all retired ones with ids below the claim.
+ */
+static bool
+reclaim_when_idle(Compaction *compaction, int *naps)
+{
+	while (index_has_other_users(compaction->index))
+	{
+		if (!nap_unless_tired(naps))
+			return false;
+	}
+	pause_at("idle");
+	compaction_claim(compaction, compaction->meta.claimed_below);
+	return true;
+}
+
 void
 compaction_shrink(Compaction *compaction, bool full)
 {
 	Relation index = compaction->index;
 	BlockNumber nblocks = RelationGetNumberOfBlocks(index);
+	double bloated = index_may_have_standby(index) ? BLOATED_SIZE_WITH_STANDBY : BLOATED_SIZE;
 	double live = 1;
 	int naps = 0;
 	BlockNumber target;
@@ -141,17 +162,18 @@ compaction_shrink(Compaction *compaction, bool full)
 	if (IsInParallelMode() || !may_truncate(index))
 		return;
 
-	compaction_claim(compaction);
+	compaction_claim(compaction, 0);
 	for (int i = 0; i < compaction->meta.nsegments; i++)
 		live += entry_live_pages(&compaction->meta.segments[i]);
-	if (nblocks <= (full ? live : live * BLOATED_SIZE + NEGLIGIBLE_PAGES))
+	if (nblocks <= (full ? live : live * bloated + NEGLIGIBLE_PAGES))
 		return;
 	target = (BlockNumber) ceil(full ? live : live * ROOMY_SIZE);
 
 	for (int moves = 0; moves < MAX_MOVES; moves++)
 	{
-		wait_for_readers(index, &naps);
-		compaction_claim(compaction);
+		/* If the index is never idle, it cannot be truncated either. */
+		if (!reclaim_when_idle(compaction, &naps))
+			return;
 		if (!move_last_blob(compaction, target))
 			break;
 	}

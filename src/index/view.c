@@ -7,6 +7,7 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
+#include "utils/snapmgr.h"
 
 #include "index/am.h"
 #include "index/buffer_cache.h"
@@ -79,12 +80,28 @@ index_view_open_afresh(Relation index, Metapage *meta)
 					 hash_bytes_uint32_extended(++nopened, meta_cache_key(index, meta)));
 }
 
+/* Under old_snapshot_threshold, VACUUM may have marked rows dead that the snapshot can see. */
+static void
+check_snapshot_age(Relation index)
+{
+#if PG_VERSION_NUM < 170000
+	if (OldSnapshotThresholdActive() && ActiveSnapshotSet())
+	{
+		Buffer buffer = meta_lock(index, BUFFER_LOCK_SHARE);
+
+		TestForOldSnapshot(GetActiveSnapshot(), index, BufferGetPage(buffer));
+		UnlockReleaseBuffer(buffer);
+	}
+#endif
+}
+
 IndexView *
 index_view_open(Relation index)
 {
 	Metapage meta;
 
 	meta_read(index, &meta);
+	check_snapshot_age(index);
 	if (meta_is_current(index, &meta))
 		return open_view(index, &meta, meta_cache_key(index, &meta));
 	index_advise_reindex(index);

@@ -120,4 +120,19 @@ note "kB after each 100,000 queries: @kilobytes";
 cmp_ok($kilobytes[-1] - $kilobytes[0], '<', 2048, 'memory stays flat over a million queries');
 $session->quit;
 
+SKIP:
+{
+	skip 'old_snapshot_threshold is gone', 1 if $node->pg_version >= 17;
+	$node->append_conf('postgresql.conf', 'old_snapshot_threshold = 0');
+	$node->restart;
+	$session = $node->background_psql('postgres', on_error_stop => 0);
+	sql("SET enable_seqscan = off; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT found('small', 'k1')");
+
+	# With this threshold, a snapshot is old after five seconds.
+	$node->safe_psql('postgres', 'DELETE FROM small; SELECT pg_sleep(6); VACUUM (TRUNCATE off) small');
+	is(($session->query("SELECT count(*) FROM small WHERE body @@@ 'k1';\n\\echo :SQLSTATE"))[0],
+		'72000', 'a snapshot that is too old gets an error, and not fewer rows');
+	$session->quit;
+}
+
 done_testing();

@@ -29,10 +29,12 @@ setup
 	DO $$ BEGIN
 		PERFORM pg_advisory_lock(hashtext(step))
 		FROM unnest(ARRAY['sealed', 'blob-written', 'claimed', 'compaction-written', 'surveyed',
-			'directory-read', 'page-freed']) step;
+			'directory-read', 'page-freed', 'idle']) step;
 	END $$;
 }
 step open		{ DO $$ BEGIN PERFORM pg_advisory_unlock_all(); END $$; }
+step end_idle	{ DO $$ BEGIN PERFORM pg_advisory_unlock(hashtext('idle')); END $$; }
+step truncatable	{ ALTER TABLE fruit RESET (vacuum_truncate); }
 step add_pear	{ INSERT INTO fruit VALUES ('pear'); }
 step verify
 {
@@ -65,6 +67,7 @@ setup { RESET invidx.debug_pause_at; }
 step m_stop_written		{ SET invidx.debug_pause_at = 'compaction-written'; }
 step m_stop_surveyed	{ SET invidx.debug_pause_at = 'surveyed'; }
 step m_stop_freed		{ SET invidx.debug_pause_at = 'page-freed'; }
+step m_stop_idle		{ SET invidx.debug_pause_at = 'idle'; }
 step m_merge			{ SELECT invidx_merge('fruit_index'); }
 
 session vacuum
@@ -97,6 +100,9 @@ permutation r_stop r_search w_flush w_buffer open verify
 
 # A reader's segments are not reused under it.
 permutation w_flush w_flush r_stop r_search m_merge w_flush_many open verify
+
+# Nor are those of a reader who comes just after the index was seen to be idle.
+permutation truncatable w_flush m_stop_idle m_merge r_stop r_search end_idle w_flush_many open verify
 
 # A count does not trust the visibility map once VACUUM has come between.
 permutation w_flush r_stop r_count v_vacuum open verify

@@ -11,7 +11,7 @@ use Test::More;
 use Time::HiRes qw(sleep);
 
 my @STEPS = qw(chain-page-written sealed merge-opened blob-written published claimed surveyed
-  compaction-writing compaction-written blobs-unlisted page-freed truncating anywhere);
+  compaction-writing compaction-written blobs-unlisted page-freed idle truncating anywhere);
 my $KILLS = $ENV{KILLS} || @STEPS;
 my $WRITERS = 2;
 my $IDS = 150;           # of each writer

@@ -121,6 +121,14 @@ $gate->quit;
 is(($reader->query('\echo :SQLSTATE'))[0], '40001', 'a reused page is a recovery conflict');
 $reader->quit;
 
+# Truncation would cancel the standby's long queries.
+sql($primary, "ALTER TABLE docs RESET (vacuum_truncate); REINDEX TABLE docs");
+my @sizes = map {
+	sql($primary, "UPDATE docs SET body = body || ' ' WHERE id % 5 = $_; VACUUM docs; "
+		  . "SELECT pg_relation_size('docs_index')")
+} 0 .. 3;
+is("@sizes", join(q{ }, sort { $a <=> $b } @sizes), 'routine VACUUMs do not truncate the index');
+
 $standby->promote;
 sql($standby, 'DELETE FROM docs WHERE id % 2 = 0; VACUUM docs; CALL add(400, 900)');
 is(sql($standby, $ANSWERS), expected($standby), 'a promoted standby takes writes');
