@@ -3,13 +3,13 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" invidx.control
 PG_CONFIG ?= pg_config
 
 # These goals set up whatever they need, so they must work before PostgreSQL is installed.
-SCRIPT_GOALS = test soak sanitize lint demo example shards bench dist
+SCRIPT_GOALS = test soak sanitize fuzz lint demo example shards bench dist
 
 ifneq ($(filter-out $(SCRIPT_GOALS),$(or $(MAKECMDGOALS),all)),)
 
 CLIENT_OBJS = $(patsubst %.c,%.o,$(wildcard src/client/*.c))
 MODULE_big = invidx
-OBJS = $(filter-out $(CLIENT_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c)))
+OBJS = $(filter-out $(CLIENT_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c $(EXTRA_SOURCES))))
 DATA_built = invidx--$(EXTVERSION).sql
 SCRIPTS_built = invidx
 DEPENDS = $(OBJS:.o=.d) $(CLIENT_OBJS:.o=.d)
@@ -76,6 +76,8 @@ soak:
 		scripts/test test/t/index_crashes.pl test/t/index_damage.pl test/t/index_concurrency.pl test/soak/*.pl
 sanitize:
 	@scripts/test --sanitize $(TESTS)
+fuzz:
+	@scripts/fuzz $(or $(SECONDS),60) $(TARGETS)
 lint demo example shards bench:
 	@scripts/$@
 dist:

@@ -12,6 +12,8 @@ checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 source "$checkout/scripts/lib/packages.sh"
 
+make_arguments=()
+
 # PostgreSQL refuses to run as root.
 as_server_user() {
 	if ((EUID == 0)); then
@@ -86,7 +88,7 @@ copy_checkout() {
 
 install_invidx() {
 	say "building for $("$PG_CONFIG" --version)"
-	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" >&2
+	make -s -C "$sandbox/src" -j "$(nproc)" install DESTDIR="$sandbox/pg" "${make_arguments[@]}" >&2
 }
 
 # Builds invidx, and puts the copy of PostgreSQL first on PATH.
@@ -104,6 +106,18 @@ sandbox_install() {
 	copy_postgres
 	install_invidx
 	export TMPDIR=$sandbox/run
+}
+
+# preload_sanitizers COMPILER LIBRARY
+# The server was not built with AddressSanitizer, so its library is preloaded. An empty module
+# starts it before any other library's constructor can, which may deadlock inside the C library.
+# PostgreSQL frees little before it exits, and measures its stack by the addresses of locals.
+preload_sanitizers() {
+	"$1" -shared -fsanitize=address -Wl,-z,initfirst -x c /dev/null -o "$sandbox/start.so"
+	LD_PRELOAD="$2 $sandbox/start.so"
+	export LD_PRELOAD
+	export ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:detect_stack_use_after_return=0
+	export UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
 }
 
 # start_server NAME PORT [SETTING...]: starts a server, and points libpq's environment at it.
