@@ -15,7 +15,7 @@
 #include "functions/hadoop.h"
 #include "functions/rows.h"
 #include "planner/bind.h"
-#include "postings/corpus.h"
+#include "postings/summary.h"
 
 SQL_FUNCTION(invidx_build);
 SQL_FUNCTION(invidx_counts);
@@ -28,34 +28,79 @@ SQL_FUNCTION(invidx_word_query);
 /* After "source, body, doc, analyzer": a look-up's two arguments, or the format of an export. */
 #define EXTRA_ARGUMENT 4
 
-typedef struct CorpusStream
+/* A row for each word. */
+typedef struct WordStream
+{
+	RowStream base;
+	Corpus *corpus;
+	SummaryString string;
+	SummaryReader *reader;
+} WordStream;
+
+/* A row for each document of each word. */
+typedef struct EntryStream
 {
 	RowStream base;
 	Corpus *corpus;
 	CorpusReader *reader;
-	StringInfoData word;   /* each starts with room for a text's header */
-	StringInfoData string; /* the row's other text */
-
-	/* With a row for each entry. */
 	const Entry *entry;
-	int nentries;
+	int nentries;        /* from that one on */
+	StringInfoData word; /* each holds a text */
+	StringInfoData string;
 
 	/* For TF-IDF. */
 	CorpusReader *scout; /* counts a word's documents ahead of "reader" */
 	double idf;
-} CorpusStream;
+} EntryStream;
 
-typedef struct WordTotals
+static Corpus *
+invert_arguments(FunctionCallInfo fcinfo, void **lookup, EntryDetail detail)
 {
-	int64 docs;
-	int64 occurrences;
-} WordTotals;
+	if (PG_NARGS() == EXTRA_ARGUMENT + 2)
+		*lookup = word_lookup_from_call(fcinfo, *lookup);
+	return corpus_invert(source_from_arguments(fcinfo), detail, *lookup);
+}
 
-static Datum
-finish_text(StringInfo buffer)
+static bool
+next_summary(RowStream *base, Datum *values)
 {
-	SET_VARSIZE(buffer->data, buffer->len);
-	return PointerGetDatum(buffer->data);
+	WordStream *stream = (WordStream *) base;
+	const Summary *summary = summary_reader_next(stream->reader);
+
+	if (summary == NULL)
+		return false;
+	if (stream->string != SUMMARY_LINE)
+		*values++ = PointerGetDatum(summary_word(summary));
+	if (stream->string != SUMMARY_EMPTY)
+		*values++ = PointerGetDatum(summary_string(summary));
+	if (stream->string != SUMMARY_LINE)
+	{
+		values[0] = Int64GetDatum(summary->docs);
+		values[1] = Int64GetDatum(summary->total);
+	}
+	return true;
+}
+
+static void
+close_words(RowStream *base)
+{
+	WordStream *stream = (WordStream *) base;
+
+	summary_reader_end(stream->reader);
+	corpus_close(stream->corpus);
+}
+
+static RowStream *
+open_words(FunctionCallInfo fcinfo, void **cache, SummaryString string)
+{
+	WordStream *stream = palloc(sizeof(WordStream));
+
+	stream->base = (RowStream){.next = next_summary, .close = close_words};
+	stream->corpus = invert_arguments(
+		fcinfo, cache, string == SUMMARY_EMPTY ? ENTRY_COUNTS_ONLY : ENTRY_ITEM_NAMES);
+	stream->string = string;
+	stream->reader = summary_reader_begin(stream->corpus, string);
+	return &stream->base;
 }
 
 static void
@@ -63,11 +108,11 @@ set_text(StringInfo buffer, const char *bytes, uint32 length)
 {
 	buffer->len = VARHDRSZ;
 	appendBinaryStringInfoNT(buffer, bytes, (int) length);
-	finish_text(buffer);
+	SET_VARSIZE(buffer->data, buffer->len);
 }
 
 static bool
-next_word(CorpusStream *stream)
+next_word(EntryStream *stream)
 {
 	const ColumnWord *word = corpus_next_word(stream->reader);
 	const char *bytes;
@@ -77,29 +122,18 @@ next_word(CorpusStream *stream)
 		return false;
 	bytes = word_to_server(word->word, word->length, &length);
 	set_text(&stream->word, bytes, length);
+	if (stream->scout != NULL)
+	{
+		const Summary *summary =
+			summarize_next_word(stream->scout, SUMMARY_EMPTY, &stream->string, SIZE_MAX);
+
+		stream->idf = log10((double) corpus_ndocs(stream->corpus) / (double) summary->docs);
+	}
 	return true;
 }
 
-/* Reads the rest of the word's entries, and appends them as items if "stream" is given. */
-static WordTotals
-read_word(CorpusReader *reader, CorpusStream *stream)
-{
-	WordTotals totals = {0};
-	const Entry *entries;
-
-	for (int nentries; (nentries = corpus_next_entries(reader, &entries)) > 0;)
-	{
-		totals.docs += nentries;
-		for (int i = 0; i < nentries; i++)
-			totals.occurrences += (int64) entries[i].count;
-		if (stream != NULL && !append_items(&stream->string, entries, nentries))
-			report_long_postings((text *) stream->word.data);
-	}
-	return totals;
-}
-
 static bool
-next_entry(CorpusStream *stream)
+next_entry(EntryStream *stream)
 {
 	if (stream->nentries > 1)
 	{
@@ -111,50 +145,14 @@ next_entry(CorpusStream *stream)
 	{
 		if (!next_word(stream))
 			return false;
-		if (stream->scout != NULL && corpus_next_word(stream->scout) != NULL)
-			stream->idf = log10((double) corpus_ndocs(stream->corpus) /
-								(double) read_word(stream->scout, NULL).docs);
 	}
-	return true;
-}
-
-static bool
-next_postings(RowStream *base, Datum *values)
-{
-	CorpusStream *stream = (CorpusStream *) base;
-	WordTotals totals;
-
-	if (!next_word(stream))
-		return false;
-	stream->string.len = VARHDRSZ;
-	totals = read_word(stream->reader, stream);
-	stream->string.len--;
-	values[0] = PointerGetDatum(stream->word.data);
-	values[1] = finish_text(&stream->string);
-	values[2] = Int64GetDatum(totals.docs);
-	values[3] = Int64GetDatum(totals.occurrences);
-	return true;
-}
-
-static bool
-next_vocabulary(RowStream *base, Datum *values)
-{
-	CorpusStream *stream = (CorpusStream *) base;
-	WordTotals totals;
-
-	if (!next_word(stream))
-		return false;
-	totals = read_word(stream->reader, NULL);
-	values[0] = PointerGetDatum(stream->word.data);
-	values[1] = Int64GetDatum(totals.docs);
-	values[2] = Int64GetDatum(totals.occurrences);
 	return true;
 }
 
 static bool
 next_count(RowStream *base, Datum *values)
 {
-	CorpusStream *stream = (CorpusStream *) base;
+	EntryStream *stream = (EntryStream *) base;
 
 	if (!next_entry(stream))
 		return false;
@@ -168,7 +166,7 @@ next_count(RowStream *base, Datum *values)
 static bool
 next_tfidf(RowStream *base, Datum *values)
 {
-	CorpusStream *stream = (CorpusStream *) base;
+	EntryStream *stream = (EntryStream *) base;
 	double tf;
 
 	if (!next_count(base, values))
@@ -180,55 +178,34 @@ next_tfidf(RowStream *base, Datum *values)
 	return true;
 }
 
-static void
-begin_line(CorpusStream *stream)
-{
-	set_text(&stream->string, stream->word.data + VARHDRSZ, stream->word.len - VARHDRSZ);
-}
-
-static bool
-next_postings_line(RowStream *base, Datum *values)
-{
-	CorpusStream *stream = (CorpusStream *) base;
-
-	if (!next_word(stream))
-		return false;
-	begin_line(stream);
-	appendStringInfoCharMacro(&stream->string, '\t');
-	read_word(stream->reader, stream);
-	values[0] = finish_text(&stream->string);
-	return true;
-}
-
 static bool
 next_counts_line(RowStream *base, Datum *values)
 {
-	CorpusStream *stream = (CorpusStream *) base;
+	EntryStream *stream = (EntryStream *) base;
 
 	if (!next_entry(stream))
 		return false;
-	begin_line(stream);
+	set_text(&stream->string, VARDATA(stream->word.data), stream->word.len - VARHDRSZ);
 	append_counts_tail(&stream->string, stream->entry);
-	values[0] = finish_text(&stream->string);
+	SET_VARSIZE(stream->string.data, stream->string.len);
+	values[0] = PointerGetDatum(stream->string.data);
 	return true;
 }
 
 static void
-close_corpus(RowStream *base)
+close_entries(RowStream *base)
 {
-	corpus_close(((CorpusStream *) base)->corpus);
+	corpus_close(((EntryStream *) base)->corpus);
 }
 
 static RowStream *
-open_corpus(FunctionCallInfo fcinfo, void **lookup, EntryDetail detail,
-			bool (*next)(RowStream *, Datum *))
+open_entries(FunctionCallInfo fcinfo, void **cache, EntryDetail detail,
+			 bool (*next)(RowStream *, Datum *))
 {
-	CorpusStream *stream = palloc0(sizeof(CorpusStream));
+	EntryStream *stream = palloc0(sizeof(EntryStream));
 
-	if (PG_NARGS() == EXTRA_ARGUMENT + 2)
-		*lookup = word_lookup_from_call(fcinfo, *lookup);
-	stream->base = (RowStream){.next = next, .close = close_corpus};
-	stream->corpus = corpus_invert(source_from_arguments(fcinfo), detail, *lookup);
+	stream->base = (RowStream){.next = next, .close = close_entries};
+	stream->corpus = invert_arguments(fcinfo, cache, detail);
 	stream->reader = corpus_read(stream->corpus);
 	if (detail == ENTRY_NAMES_AND_LENGTHS)
 		stream->scout = corpus_read(stream->corpus);
@@ -240,7 +217,7 @@ open_corpus(FunctionCallInfo fcinfo, void **lookup, EntryDetail detail,
 static RowStream *
 open_build(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, cache, ENTRY_ITEM_NAMES, next_postings);
+	return open_words(fcinfo, cache, SUMMARY_POSTINGS);
 }
 
 Datum
@@ -252,7 +229,7 @@ invidx_build(PG_FUNCTION_ARGS)
 static RowStream *
 open_counts(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, cache, ENTRY_NAMES, next_count);
+	return open_entries(fcinfo, cache, ENTRY_NAMES, next_count);
 }
 
 Datum
@@ -264,7 +241,7 @@ invidx_counts(PG_FUNCTION_ARGS)
 static RowStream *
 open_vocabulary(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, cache, ENTRY_COUNTS_ONLY, next_vocabulary);
+	return open_words(fcinfo, cache, SUMMARY_EMPTY);
 }
 
 Datum
@@ -276,7 +253,7 @@ invidx_vocabulary(PG_FUNCTION_ARGS)
 static RowStream *
 open_tfidf(FunctionCallInfo fcinfo, void **cache)
 {
-	return open_corpus(fcinfo, cache, ENTRY_NAMES_AND_LENGTHS, next_tfidf);
+	return open_entries(fcinfo, cache, ENTRY_NAMES_AND_LENGTHS, next_tfidf);
 }
 
 Datum
@@ -289,8 +266,8 @@ static RowStream *
 open_export(FunctionCallInfo fcinfo, void **cache)
 {
 	if (hadoop_format_argument(fcinfo, EXTRA_ARGUMENT) == HADOOP_COUNTS)
-		return open_corpus(fcinfo, cache, ENTRY_NAMES, next_counts_line);
-	return open_corpus(fcinfo, cache, ENTRY_ITEM_NAMES, next_postings_line);
+		return open_entries(fcinfo, cache, ENTRY_NAMES, next_counts_line);
+	return open_words(fcinfo, cache, SUMMARY_LINE);
 }
 
 Datum

@@ -33,7 +33,6 @@ struct SegmentBuilder
 	MemoryContext context;
 	Relation index;
 	Inversion *inversion;
-	int nworkers;
 	SegmentDocs docs;
 	uint32 capacity;
 	uint32 max_docs;
@@ -75,7 +74,6 @@ segment_builder_begin_parallel(Relation index, int nworkers, double expected_byt
 
 	builder->context = context;
 	builder->index = index;
-	builder->nworkers = nworkers;
 	builder->max_docs = Min(memory / ROWS_MEMORY_DIVISOR / row_size, SEGMENT_MAX_DOCS);
 	builder->capacity = Min(INITIAL_ROWS, builder->max_docs);
 	builder->docs.ncolumns = ncolumns;
@@ -241,10 +239,10 @@ static void
 pour_in_parallel(SegmentBuilder *builder, SegmentWriter *writer, RunSet *runs, uint64 blob_id)
 {
 	const SegmentDocs *docs = &builder->docs;
-	uint32 nranges = (builder->nworkers + 1) * RANGES_PER_PROCESS;
-	ParallelContext *workers =
-		workers_prepare("invidx_segment_worker", builder->nworkers,
-						lengths_offset(nranges, docs->ndocs, docs->ncolumns));
+	int nworkers = inversion_nworkers(builder->inversion);
+	uint32 nranges = (nworkers + 1) * RANGES_PER_PROCESS;
+	ParallelContext *workers = workers_prepare(
+		"invidx_segment_worker", nworkers, lengths_offset(nranges, docs->ndocs, docs->ncolumns));
 	SharedSegment *shared = workers_state(workers->toc);
 
 	/* There is no segment if the server has run out of them. */
@@ -282,7 +280,7 @@ segment_builder_finish(SegmentBuilder *builder)
 	SegmentWriter *writer = begin_writer(builder->index, blob_id, &builder->docs);
 	BlobRef blob;
 
-	if (inversion_handle(builder->inversion) != DSM_HANDLE_INVALID)
+	if (inversion_nworkers(builder->inversion) > 0)
 		pour_in_parallel(builder, writer, runs, blob_id);
 	else
 		pour(writer, runs, NULL, NULL);

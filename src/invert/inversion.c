@@ -177,18 +177,12 @@ import_runs(SharedRuns *shared)
 	return runs;
 }
 
-/* The segment stays attached until the worker exits. */
 static SharedRuns *
 attach_shared_runs(dsm_handle handle)
 {
-	dsm_segment *segment = dsm_attach(handle);
-	SharedRuns *shared;
+	dsm_segment *segment = worker_attach(handle);
+	SharedRuns *shared = dsm_segment_address(segment);
 
-	if (segment == NULL)
-		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-						errmsg("could not map dynamic shared memory segment")));
-	dsm_pin_mapping(segment);
-	shared = dsm_segment_address(segment);
 	SharedFileSetAttach(&shared->files, segment);
 	return shared;
 }
@@ -433,10 +427,16 @@ inversion_end(Inversion *inversion)
 		dsm_detach(inversion->segment);
 }
 
+int
+inversion_nworkers(const Inversion *inversion)
+{
+	return inversion->segment != NULL ? inversion->options.nworkers : 0;
+}
+
 dsm_handle
 inversion_handle(const Inversion *inversion)
 {
-	return inversion->segment != NULL ? dsm_segment_handle(inversion->segment) : DSM_HANDLE_INVALID;
+	return dsm_segment_handle(inversion->segment);
 }
 
 RunSet *

@@ -42,9 +42,10 @@ extern RunSet *inversion_finish(Inversion *inversion);
 extern void inversion_end(Inversion *inversion);
 
 /*
- * If workers took part, any process can read the postings through this handle, each within its
- * share of the memory.  Otherwise it is DSM_HANDLE_INVALID.
+ * If workers took part, this many can read the postings through the handle, each within its share
+ * of the memory.  Otherwise it is 0.
  */
+extern int inversion_nworkers(const Inversion *inversion);
 extern dsm_handle inversion_handle(const Inversion *inversion);
 extern RunSet *inversion_attach(dsm_handle handle);
 

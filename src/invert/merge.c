@@ -64,9 +64,9 @@ cursor_start(Cursor *cursor, const ColumnWord *from)
 	while (beyond - cursor->frame > 1)
 	{
 		uint32 middle = cursor->frame + (beyond - cursor->frame) / 2;
+		Record first = run_read_first_word(cursor->run, middle, cursor->buffer);
 
-		record_read(run_read_frame(cursor->run, middle, cursor->buffer), &cursor->record);
-		if (record_compare_word(&cursor->record, from) < 0)
+		if (record_compare_word(&first, from) < 0)
 			cursor->frame = middle;
 		else
 			beyond = middle;

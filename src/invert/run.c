@@ -68,19 +68,35 @@ write_frame(File file, uint32 number, char *frame)
 						errmsg("could not write to file \"%s\": %m", FilePathName(file))));
 }
 
-const char *
-run_read_frame(const Run *run, uint32 number, char *buffer)
+static const char *
+read_frame_start(const Run *run, uint32 number, char *buffer, int size)
 {
 	CHECK_FOR_INTERRUPTS();
 	if (run->file < 0)
 		return list_nth(run->frames, (int) number);
 
 	errno = EIO; /* for a short read */
-	if (FileRead(run->file, buffer, RUN_FRAME_BYTES, (off_t) number * RUN_FRAME_BYTES,
-				 WAIT_EVENT_BUFFILE_READ) != RUN_FRAME_BYTES)
+	if (FileRead(run->file, buffer, size, (off_t) number * RUN_FRAME_BYTES,
+				 WAIT_EVENT_BUFFILE_READ) != size)
 		ereport(ERROR, (errcode_for_file_access(),
 						errmsg("could not read file \"%s\": %m", FilePathName(run->file))));
 	return buffer;
+}
+
+const char *
+run_read_frame(const Run *run, uint32 number, char *buffer)
+{
+	return read_frame_start(run, number, buffer, RUN_FRAME_BYTES);
+}
+
+Record
+run_read_first_word(const Run *run, uint32 number, char *buffer)
+{
+	Record record;
+
+	record_read(read_frame_start(run, number, buffer, sizeof(RecordHeader) + TOKEN_MAX_BYTES),
+				&record);
+	return record;
 }
 
 static void
@@ -337,6 +353,17 @@ run_set_import(RunSet *set, int owner, const ExportedRuns *exported)
 	MemoryContextSwitchTo(caller);
 }
 
+uint64
+run_set_bytes(const RunSet *set)
+{
+	uint64 nframes = 0;
+	ListCell *cell;
+
+	foreach (cell, set->runs)
+		nframes += ((const Run *) lfirst(cell))->nframes;
+	return nframes * RUN_FRAME_BYTES;
+}
+
 /* The longest run stands for them all. */
 uint32
 run_set_split(RunSet *set, uint32 max_ranges, ColumnWord *bounds)
@@ -356,9 +383,8 @@ run_set_split(RunSet *set, uint32 max_ranges, ColumnWord *bounds)
 	for (uint64 i = 1; longest != NULL && i < max_ranges; i++)
 	{
 		uint32 frame = (uint32) (i * longest->nframes / max_ranges);
-		Record record;
+		Record record = run_read_first_word(longest, frame, buffer);
 
-		record_read(run_read_frame(longest, frame, buffer), &record);
 		if (frame > 0 && (nbounds == 0 || record_compare_word(&record, &bounds[nbounds - 1]) > 0))
 			record_copy_word(&record, &bounds[nbounds++]);
 	}

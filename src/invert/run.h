@@ -98,6 +98,8 @@ extern void run_set_share(RunSet *set, FileSet *files, int owner);
 extern void run_set_export(RunSet *set, int nowners, ExportedRuns *exported);
 extern void run_set_import(RunSet *set, int owner, const ExportedRuns *exported);
 
+extern uint64 run_set_bytes(const RunSet *set);
+
 /* Cuts a finished set into ranges of words of about equal size, and returns how many. */
 extern uint32 run_set_split(RunSet *set, uint32 max_ranges, ColumnWord *bounds);
 

@@ -41,6 +41,9 @@ struct RunSet
 /* Returns a frame of the run, which is read into "buffer" if the run is in a file. */
 extern const char *run_read_frame(const Run *run, uint32 number, char *buffer);
 
+/* The same for the frame's first record, without its payload. */
+extern Record run_read_first_word(const Run *run, uint32 number, char *buffer);
+
 extern RunMerge *run_merge_begin_runs(List *runs, const ColumnWord *from);
 
 static inline void

@@ -85,3 +85,15 @@ worker_end(shm_toc *toc)
 
 	InstrEndParallelQuery(&usage[ParallelWorkerNumber].buffers, &usage[ParallelWorkerNumber].wal);
 }
+
+dsm_segment *
+worker_attach(dsm_handle handle)
+{
+	dsm_segment *segment = dsm_attach(handle);
+
+	if (segment == NULL)
+		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+						errmsg("could not map dynamic shared memory segment")));
+	dsm_pin_mapping(segment);
+	return segment;
+}

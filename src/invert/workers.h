@@ -22,4 +22,7 @@ extern void workers_end(ParallelContext *workers);
 extern void *worker_begin(shm_toc *toc);
 extern void worker_end(shm_toc *toc);
 
+/* Maps another segment of the leader's, until the worker exits. */
+extern dsm_segment *worker_attach(dsm_handle handle);
+
 #endif

@@ -29,7 +29,7 @@ struct CorpusReader
 };
 
 CorpusReader *
-corpus_read(Corpus *corpus)
+corpus_read_range(Corpus *corpus, const ColumnWord *from, const ColumnWord *to)
 {
 	CorpusReader *reader = palloc0(sizeof(CorpusReader));
 
@@ -38,13 +38,34 @@ corpus_read(Corpus *corpus)
 	reader->entries = palloc(INITIAL_ENTRIES * sizeof(Entry));
 	reader->spelled = palloc(INITIAL_ENTRIES * sizeof(SpelledName));
 	if (corpus->part != NULL)
-		reader->postings = posting_reader_begin(corpus->part->runs, NULL, NULL);
+		reader->postings = posting_reader_begin(corpus->part->runs, from, to);
 	else
 	{
 		reader->merge = run_merge_begin(corpus->parts, NULL);
 		initStringInfo(&reader->group);
 	}
 	return reader;
+}
+
+CorpusReader *
+corpus_read(Corpus *corpus)
+{
+	return corpus_read_range(corpus, NULL, NULL);
+}
+
+void
+corpus_reader_end(CorpusReader *reader)
+{
+	if (reader->postings != NULL)
+		posting_reader_end(reader->postings);
+	else
+	{
+		run_merge_end(reader->merge);
+		pfree(reader->group.data);
+	}
+	pfree(reader->entries);
+	pfree(reader->spelled);
+	pfree(reader);
 }
 
 static void

@@ -171,3 +171,29 @@ doc_table_describe(const DocTable *table, const Postings *postings, Entry *entri
 		entries[i] = entry;
 	}
 }
+
+size_t
+doc_table_copy_size(const DocTable *table)
+{
+	return sizeof(DocTable) + table->name_starts.len + table->names.len + NAME_READABLE_BYTES;
+}
+
+void
+doc_table_copy(const DocTable *table, char *space)
+{
+	Assert(table->detail != ENTRY_NAMES_AND_LENGTHS);
+	memcpy(space, table, sizeof(DocTable));
+	space += sizeof(DocTable);
+	memcpy(space, table->name_starts.data, table->name_starts.len);
+	memcpy(space + table->name_starts.len, table->names.data, table->names.len);
+}
+
+DocTable *
+doc_table_attach(char *space)
+{
+	DocTable *table = memcpy(palloc(sizeof(DocTable)), space, sizeof(DocTable));
+
+	table->name_starts.data = space + sizeof(DocTable);
+	table->names.data = table->name_starts.data + table->name_starts.len;
+	return table;
+}

@@ -39,4 +39,9 @@ typedef struct SpelledName
 extern void doc_table_describe(const DocTable *table, const Postings *postings, Entry *entries,
 							   SpelledName *spelled);
 
+/* A copy in shared memory, and a table on it that serves to describe postings without lengths. */
+extern size_t doc_table_copy_size(const DocTable *table);
+extern void doc_table_copy(const DocTable *table, char *space);
+extern DocTable *doc_table_attach(char *space);
+
 #endif
