@@ -18,6 +18,7 @@ from pathlib import Path
 
 import analyzing
 import building
+import functions
 import report
 import scaling
 import searching
@@ -30,6 +31,8 @@ SECTIONS: dict[str, Callable[[Corpora], None]] = {
     "postings": building.postings,
     "index": building.index,
     "lookup": building.lookup,
+    "functions": functions.functions,
+    "growth": functions.growth,
     "search": searching.search,
     "filters": searching.filters,
     "clients": searching.clients,

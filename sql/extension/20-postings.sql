@@ -51,3 +51,10 @@ CREATE FUNCTION invidx_unnest(postings text)
 RETURNS TABLE (doc text, count bigint)
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE ROWS 10 SUPPORT _invidx_stream;
 COMMENT ON FUNCTION invidx_unnest(text) IS 'the documents and counts of a posting string';
+
+CREATE FUNCTION invidx_read_files(directory text, pattern text DEFAULT '%',
+    encoding text DEFAULT 'UTF8')
+RETURNS TABLE (file text, line bigint, body text)
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED SUPPORT _invidx_stream;
+COMMENT ON FUNCTION invidx_read_files(text, text, text) IS
+'each line of the files under a directory on the server';

@@ -32,13 +32,6 @@ typedef struct CallSite
 	WordLookup *lookup; /* or NULL */
 } CallSite;
 
-/* Turns offsets in bytes into offsets in characters; cheap for one near the last. */
-typedef struct CharCounter
-{
-	uint32 bytes;
-	int32 chars;
-} CharCounter;
-
 typedef struct TokenStream
 {
 	RowStream base;
@@ -48,8 +41,9 @@ typedef struct TokenStream
 	const Token *tokens;
 	int ntokens;
 	uint32 run_ends; /* positions so far that only a hidden word took */
-	CharCounter start;
-	CharCounter end;
+	bool is_utf8;
+	uint32 offset; /* where the last token ended, in bytes */
+	int32 chars;   /* and in characters */
 } TokenStream;
 
 typedef struct CountStream
@@ -91,16 +85,30 @@ prepare_call_site(FunctionCallInfo fcinfo, void **cache, int flags)
 	return site;
 }
 
-static int32
-chars_before(CharCounter *counter, const char *string, uint32 offset)
+static inline int32
+count_chars(const char *start, uint32 length, bool is_utf8)
 {
-	if (offset >= counter->bytes)
-		counter->chars +=
-			pg_mbstrlen_with_len(string + counter->bytes, (int) (offset - counter->bytes));
+	int32 count = 0;
+
+	if (!is_utf8)
+		return pg_mbstrlen_with_len(start, (int) length);
+	for (uint32 i = 0; i < length; i++)
+		count += (start[i] & 0xC0) != 0x80;
+	return count;
+}
+
+/* Cheap for an offset near the last. */
+static int32
+chars_before(TokenStream *stream, uint32 offset)
+{
+	if (offset >= stream->offset)
+		stream->chars +=
+			count_chars(stream->string + stream->offset, offset - stream->offset, stream->is_utf8);
 	else
-		counter->chars -= pg_mbstrlen_with_len(string + offset, (int) (counter->bytes - offset));
-	counter->bytes = offset;
-	return counter->chars;
+		stream->chars -=
+			count_chars(stream->string + offset, stream->offset - offset, stream->is_utf8);
+	stream->offset = offset;
+	return stream->chars;
 }
 
 static const Token *
@@ -114,7 +122,7 @@ next_visible_token(TokenStream *stream)
 		stream->ntokens--;
 		if (!word_is_hidden(token->word, token->length))
 			return token;
-		if (token->start < stream->end.bytes &&
+		if (token->start < stream->offset &&
 			analyzer_word_kind(stream->analyzer, token->word, token->length) == WORD_PAIRED)
 			stream->run_ends++;
 	}
@@ -131,8 +139,8 @@ next_token(RowStream *base, Datum *values)
 		return false;
 	values[0] = PointerGetDatum(word_to_text(token->word, token->length));
 	values[1] = UInt32GetDatum(token->position - stream->run_ends + 1);
-	values[2] = Int32GetDatum(chars_before(&stream->start, stream->string, token->start) + 1);
-	values[3] = Int32GetDatum(chars_before(&stream->end, stream->string, token->end));
+	values[2] = Int32GetDatum(chars_before(stream, token->start) + 1);
+	values[3] = Int32GetDatum(chars_before(stream, token->end));
 	return true;
 }
 
@@ -146,7 +154,8 @@ open_tokens(FunctionCallInfo fcinfo, void **cache)
 	*stream = (TokenStream){.base.next = next_token,
 							.analyzer = site->analyzer,
 							.tokenizer = site->tokenizer,
-							.string = VARDATA_ANY(body)};
+							.string = VARDATA_ANY(body),
+							.is_utf8 = GetDatabaseEncoding() == PG_UTF8};
 	tokenizer_start(site->tokenizer, stream->string, VARSIZE_ANY_EXHDR(body));
 	return &stream->base;
 }

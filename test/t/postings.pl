@@ -33,8 +33,31 @@ is(sql("SELECT body FROM invidx_read_files('$folder/', '%.log', 'LATIN1')"),
 	"caf\xC3\xA9", 'files in another encoding');
 like(
 	error_of("SELECT * FROM invidx_read_files('$folder')"),
-	qr/old[.]log.*invalid byte sequence/,
+	qr/invalid byte sequence.*line 1 of file "old[.]log"/s,
 	'an error names the file');
+like(error_of("SELECT * FROM invidx_read_files('$folder', '%', 'UTF16')"),
+	qr/unknown encoding/, 'or the encoding');
+append_to_file("$folder/long", join "\r\n", map { 'x' x ($_ * 100) } 1 .. 400);
+is( sql(  q{SELECT count(*) FILTER (WHERE body = repeat('x', line::int * 100))}
+		  . " FROM invidx_read_files('$folder', 'long')"),
+	400,
+	'lines of any length');
+
+sql('CREATE ROLE reader');
+for my $step (
+	[ 'EXECUTE ON FUNCTION pg_read_binary_file(text)', qr/denied.*pg_read_binary_file/ ],
+	[ 'EXECUTE ON FUNCTION pg_ls_dir(text)', qr/denied.*pg_ls_dir/ ],
+	[ 'pg_read_server_files', qr/absolute path not allowed/ ])
+{
+	my ($privilege, $refusal) = @{$step};
+
+	like(error_of("SET ROLE reader; SELECT * FROM invidx_read_files('$folder', 'b.txt')"),
+		$refusal, "reading files needs $privilege");
+	sql("GRANT $privilege TO reader");
+}
+is(sql("SET ROLE reader; SELECT count(*) FROM invidx_read_files('$folder', 'b.txt')"),
+	3, 'and nothing more');
+
 sql("CREATE VIEW files AS SELECT * FROM invidx_read_files('$folder', '%.txt')");
 is(sql(q{SELECT postings FROM invidx_build('files', 'body', 'file') WHERE word = 'deep'}),
 	'sub dir/a.txt-->1', 'a folder as a source');
