@@ -61,7 +61,7 @@ typedef struct Blob
 	uint64 id;
 	uint64 length;
 	BlockNumber *blocks;
-	Buffer *recent; /* the shared buffer where each page was last seen, or InvalidBuffer */
+	Buffer *recent; /* by page: where it was last seen, or InvalidBuffer */
 } Blob;
 
 extern PageCache *page_cache_create(Relation index);

@@ -6,10 +6,12 @@
  * could still lead to them.  Recovery honours neither, so there each page is copied under a share
  * lock.  Either way, its owner is checked.
  *
- * A backend remembers which buffer held each page, and tries that before the buffer table.
+ * On a primary a backend remembers the shared buffer in which a page passed that check.  If it is
+ * still there, the buffer table and the check, several cache misses each, are spared.
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "access/xlog.h"
 #include "miscadmin.h"
 #include "pgstat.h"
@@ -115,33 +117,25 @@ page_cache_unpin(PageCache *pages)
  * ReadRecentBuffer() does not count as a use of the buffer, so it serves only while the usage count
  * could not rise.  That count is a hint, and may be read without a lock.
  */
-static Buffer
-pin_page(Relation index, BlockNumber block, Buffer *recent)
+static bool
+pin_again(Relation index, BlockNumber block, Buffer recent)
 {
-	Buffer buffer = *recent;
-
-	if (buffer != InvalidBuffer &&
-		BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state)) ==
-			BM_MAX_USAGE_COUNT &&
-		ReadRecentBuffer(relation_file(index), MAIN_FORKNUM, block, buffer))
-	{
-		pgstat_count_buffer_read(index);
-		pgstat_count_buffer_hit(index);
-		return buffer;
-	}
-	buffer = ReadBuffer(index, block);
-	*recent = BufferIsLocal(buffer) ? InvalidBuffer : buffer;
-	return buffer;
+	if (recent == InvalidBuffer ||
+		BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(recent - 1)->state)) <
+			BM_MAX_USAGE_COUNT ||
+		!ReadRecentBuffer(relation_file(index), MAIN_FORKNUM, block, recent))
+		return false;
+	pgstat_count_buffer_read(index);
+	pgstat_count_buffer_hit(index);
+	return true;
 }
 
 static Page
-lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
+read_page(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 {
 	BlockNumber block = blob->blocks[page_number];
 	Page page;
 
-	lane_release(lane);
-	CHECK_FOR_INTERRUPTS();
 	if (pages->in_recovery)
 	{
 		if (lane->copy == NULL)
@@ -151,11 +145,30 @@ lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 	}
 	else
 	{
-		lane->buffer = pin_page(pages->index, block, &blob->recent[page_number]);
+		lane->buffer = ReadBuffer(pages->index, block);
 		page = BufferGetPage(lane->buffer);
 	}
 	if (!page_belongs_to(page, PAGE_BLOB_DATA, blob->id))
 		report_foreign_page(pages->index, block);
+	if (lane->buffer > 0 && !TransactionStartedDuringRecovery())
+		blob->recent[page_number] = lane->buffer;
+	return page;
+}
+
+static Page
+lane_fetch(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
+{
+	Page page;
+
+	lane_release(lane);
+	CHECK_FOR_INTERRUPTS();
+	if (pin_again(pages->index, blob->blocks[page_number], blob->recent[page_number]))
+	{
+		lane->buffer = blob->recent[page_number];
+		page = BufferGetPage(lane->buffer);
+	}
+	else
+		page = read_page(pages, lane, blob, page_number);
 
 	lane->blob = blob;
 	lane->start = (uint64) page_number * PAGE_PAYLOAD;

@@ -224,7 +224,7 @@ posting_cursor_load(PostingCursor *cursor, uint32 number)
 							  : block_read_docs(posting_cursor_block(cursor, number), cursor->first,
 												cursor->last, cursor->docs)))
 		posting_list_report_damage(list);
-	for (uint32 i = cursor->ndocs; i <= BLOCK_DOCS; i++)
+	for (uint32 i = cursor->ndocs; i < BLOCK_ROOM; i++)
 		cursor->docs[i] = NO_MORE_DOCS;
 }
 

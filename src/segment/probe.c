@@ -10,6 +10,9 @@
 #define SCATTERED_DOCS 128
 #define SCATTERED_POSTINGS 16
 
+/* Finding a document in a batch takes as long as finding so many in a block. */
+#define BATCH_SEARCH_COST 8
+
 void
 batch_keep_marked(Batch *batch, const bool *marked, bool wanted)
 {
@@ -59,51 +62,82 @@ static uint32 keep_in_chunks(PostingCursor *cursor, const Batch *in, Batch *out)
 CPU_DISPATCH(uint32, keep_in_chunks, (PostingCursor * cursor, const Batch *in, Batch *out),
 			 (cursor, in, out))
 
-/* The first of docs[from .. to) that is not below "doc", or "to". */
-static ALWAYS_INLINE uint32
-lower_bound(const uint32 *docs, uint32 from, uint32 to, uint32 doc)
-{
-	uint32 size = to - from;
+#ifdef INVIDX_HAVE_AVX2
 
-	for (; size > 1; size -= size / 2)
-		from += (docs[from + size / 2 - 1] < doc) * (size / 2);
-	return from + (size == 1 && docs[from] < doc);
+static ALWAYS_INLINE AVX2_TARGET __m256i
+last_of_each_eight(const uint32 *docs)
+{
+	return _mm256_setr_epi32((int) docs[7], (int) docs[15], (int) docs[23], (int) docs[31],
+							 (int) docs[39], (int) docs[47], (int) docs[55], (int) docs[63]);
 }
 
-/* Matches in->docs[from .. to) with the loaded block, by looking the fewer up among the others. */
-static ALWAYS_INLINE uint32
-keep_in_block(const PostingCursor *cursor, const Batch *in, uint32 from, uint32 to, Batch *out,
-			  uint32 kept)
+/* Two comparisons of vectors find a document.  A binary search would wait for seven in a row. */
+static AVX2_TARGET uint32
+keep_by_batch_avx2(const PostingCursor *cursor, const Batch *in, uint32 *next, Batch *out,
+				   uint32 kept)
 {
+	__m256i lower = last_of_each_eight(cursor->docs);
+	__m256i upper = last_of_each_eight(cursor->docs + BLOCK_DOCS / 2);
 	uint32 base = cursor->number * BLOCK_DOCS;
+	uint32 last = cursor->last;
+	uint32 count = in->count;
+	uint32 i;
 
-	if (to - from > 16)
+	for (i = *next; i < count && in->docs[i] <= last; i++)
 	{
-		uint32 low = posting_cursor_rank(cursor, in->docs[from]);
-		uint32 high = posting_cursor_rank(cursor, in->docs[to - 1] + 1);
+		__m256i doc = _mm256_set1_epi32((int) in->docs[i]);
+		__m256i before =
+			_mm256_packs_epi32(_mm256_cmpgt_epi32(doc, lower), _mm256_cmpgt_epi32(doc, upper));
+		uint32 group = 4 * __builtin_popcount(_mm256_movemask_epi8(before));
+		uint32 equal = _mm256_movemask_ps(_mm256_castsi256_ps(
+			_mm256_cmpeq_epi32(doc, _mm256_loadu_si256((const __m256i *) (cursor->docs + group)))));
 
-		/* What "out" overwrites is below every document that is still to be looked up. */
-		if (2 * (high - low) < to - from)
-		{
-			for (uint32 rank = low; rank < high; rank++)
-			{
-				uint32 i = lower_bound(in->docs, from, to, cursor->docs[rank]);
-
-				if (in->docs[i] != cursor->docs[rank])
-					continue;
-				out->values[kept] = base + rank;
-				kept = batch_keep_if(in, i, out, kept, true);
-			}
-			return kept;
-		}
+		out->values[kept] = base + group + _tzcnt_u32(equal);
+		kept = batch_keep_if(in, i, out, kept, equal != 0);
 	}
+	*next = i;
+	return kept;
+}
 
-	for (uint32 i = from; i < to; i++)
+#endif
+
+/* Looks the documents from *next on up in the loaded block, as far as it reaches. */
+static uint32
+keep_by_batch(const PostingCursor *cursor, const Batch *in, uint32 *next, Batch *out, uint32 kept)
+{
+#ifdef INVIDX_HAVE_AVX2
+	if (cpu_use_avx2)
+		return keep_by_batch_avx2(cursor, in, next, out, kept);
+#endif
+	for (; *next < in->count && in->docs[*next] <= cursor->last; ++*next)
 	{
-		uint32 rank = posting_cursor_rank(cursor, in->docs[i]);
+		uint32 rank = posting_cursor_rank(cursor, in->docs[*next]);
 
-		out->values[kept] = base + rank;
-		kept = batch_keep_if(in, i, out, kept, cursor->docs[rank] == in->docs[i]);
+		out->values[kept] = cursor->number * BLOCK_DOCS + rank;
+		kept = batch_keep_if(in, *next, out, kept, cursor->docs[rank] == in->docs[*next]);
+	}
+	return kept;
+}
+
+/*
+ * The other way round, for ranks low to high of the block.  What "out" overwrites is below every
+ * document that is still to be looked up, so it does not mislead the search.
+ */
+static uint32
+keep_by_block(const PostingCursor *cursor, uint32 low, uint32 high, const Batch *in, Batch *out)
+{
+	uint32 kept = 0;
+
+	for (uint32 rank = low; rank < high; rank++)
+	{
+		uint32 i = 0;
+
+		for (uint32 size = in->count; size > 1; size -= size / 2)
+			i += (in->docs[i + size / 2 - 1] < cursor->docs[rank]) * (size / 2);
+		if (in->docs[i] != cursor->docs[rank])
+			continue;
+		out->values[kept] = cursor->number * BLOCK_DOCS + rank;
+		kept = batch_keep_if(in, i, out, kept, true);
 	}
 	return kept;
 }
@@ -114,12 +148,17 @@ keep_in_blocks(PostingCursor *cursor, const Batch *in, Batch *out)
 	uint32 count = in->count;
 	uint32 kept = 0;
 
-	for (uint32 from = 0; from < count && posting_cursor_seek(cursor, in->docs[from]);)
+	for (uint32 next = 0; next < count && posting_cursor_seek(cursor, in->docs[next]);)
 	{
-		uint32 to = lower_bound(in->docs, from + 1, count, cursor->last + 1);
+		if (next == 0 && count > 4 * BATCH_SEARCH_COST && in->docs[count - 1] <= cursor->last)
+		{
+			uint32 low = posting_cursor_rank(cursor, in->docs[0]);
+			uint32 high = posting_cursor_rank(cursor, in->docs[count - 1] + 1);
 
-		kept = keep_in_block(cursor, in, from, to, out, kept);
-		from = to;
+			if ((high - low) * BATCH_SEARCH_COST < count)
+				return keep_by_block(cursor, low, high, in, out);
+		}
+		kept = keep_by_batch(cursor, in, &next, out, kept);
 	}
 	return kept;
 }
