@@ -15,6 +15,7 @@
 #include "planner/bind.h"
 #include "planner/column.h"
 #include "planner/matches.h"
+#include "planner/prefetch.h"
 #include "planner/row.h"
 #include "planner/tally.h"
 #include "query/tally.h"
@@ -37,6 +38,7 @@ typedef struct Stream
 	Search *search;
 	const Hit *next;
 	int remaining;
+	int prefetched; /* of those */
 	bool ended;
 } Stream;
 
@@ -281,6 +283,8 @@ matches_next(Matches *matches, ItemPointer tid)
 			refill(matches, i);
 		if (stream->ended)
 			return false;
+		if (matches->is_ranked && stream->prefetched-- == 0)
+			stream->prefetched = prefetch_rows(matches->owner, stream->next, stream->remaining) - 1;
 		*tid = stream->next->tid;
 		if (i < nscores)
 			matches->scores[i] =

@@ -35,6 +35,17 @@ bm25_share(const Bm25 *bm25, float count, uint16 length)
 	return bm25->weight / (1.0F + bm25_damping(bm25, length) / count);
 }
 
+/* No lower count gives a share of "needed", however short the document. */
+static inline uint32
+bm25_least_count(const Bm25 *bm25, float needed)
+{
+	double lowered = needed * (1 - 1e-6);
+
+	if (lowered <= 0 || lowered >= bm25->weight)
+		return 1;
+	return (uint32) Min(bm25->base * lowered / (bm25->weight - lowered), PG_INT32_MAX) + 1;
+}
+
 /*
  * Computes the shares of some documents, and sets the bits of those that reach "needed".
  * "lengths" is by document.

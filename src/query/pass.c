@@ -218,37 +218,55 @@ pass_flush(Pass *pass)
 }
 
 void
-leaf_score_block(const Leaf *leaf, uint32 block, float needed, float *shares, uint64 *reached)
+leaf_score_block(const Leaf *leaf, uint32 block, float needed, ScoredBlock *out)
 {
 	PostingCursor *cursor = leaf->reader->driver;
+	uint32 least = bm25_least_count(&leaf->bm25, needed);
 	uint32 counts[BLOCK_ROOM];
+	uint32 ndocs;
 
 	posting_cursor_load(cursor, block);
 	posting_cursor_counts(cursor, counts);
-	bm25_shares(&leaf->bm25, leaf->lengths, cursor->docs, counts, cursor->ndocs, needed, shares,
-				reached);
+	ndocs = cursor->ndocs;
+	out->docs = cursor->docs;
+
+	/* A length is a cache miss, which a low count can spare. */
+	if (least > 1)
+	{
+		ndocs = 0;
+		for (uint32 i = 0, end = cursor->ndocs; i < end; i++)
+		{
+			uint32 count = counts[i];
+
+			out->chosen[ndocs] = cursor->docs[i];
+			counts[ndocs] = count;
+			ndocs += count >= least;
+		}
+		out->docs = out->chosen;
+	}
+	out->ndocs = ndocs;
+	bm25_shares(&leaf->bm25, leaf->lengths, out->docs, counts, ndocs, needed, out->shares,
+				out->reached);
 }
 
 void
 pass_add_block(Pass *pass, uint32 block)
 {
-	const PostingCursor *cursor = pass->lead->leaf->reader->driver;
 	const uint64 *dead = pass->search->segment->dead;
 	Batch *batch = &pass->batch;
-	float shares[BLOCK_DOCS];
-	uint64 reached[BLOCK_DOCS / 64];
 	uint32 count = batch->count;
+	ScoredBlock scored;
 
-	leaf_score_block(pass->lead->leaf, block, pass_needed_share(pass), shares, reached);
-	for (uint32 word = 0; word < BITSET_WORDS(cursor->ndocs); word++)
+	leaf_score_block(pass->lead->leaf, block, pass_needed_share(pass), &scored);
+	for (uint32 word = 0; word < BITSET_WORDS(scored.ndocs); word++)
 	{
-		for (uint64 bits = reached[word]; bits != 0; bits &= bits - 1)
+		for (uint64 bits = scored.reached[word]; bits != 0; bits &= bits - 1)
 		{
 			uint32 i = word * 64 + __builtin_ctzll(bits);
 
-			batch->docs[count] = cursor->docs[i];
-			pass->sums[count] = shares[i];
-			count += dead == NULL || !bitset_has(dead, cursor->docs[i]);
+			batch->docs[count] = scored.docs[i];
+			pass->sums[count] = scored.shares[i];
+			count += dead == NULL || !bitset_has(dead, scored.docs[i]);
 		}
 	}
 	batch->count = count;

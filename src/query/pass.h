@@ -64,8 +64,17 @@ pass_needed_share(const Pass *pass)
 extern void pass_add_block(Pass *pass, uint32 block);
 extern void pass_flush(Pass *pass);
 
-/* Loads a block of the leaf's driver and computes its shares, which for a phrase are bounds. */
-extern void leaf_score_block(const Leaf *leaf, uint32 block, float needed, float *shares,
-							 uint64 *reached);
+/* Those of a block's documents whose share may reach "needed", and the bits of those that do. */
+typedef struct ScoredBlock
+{
+	uint32 ndocs;
+	const uint32 *docs;
+	float shares[BLOCK_DOCS];
+	uint64 reached[BLOCK_DOCS / 64];
+	uint32 chosen[BLOCK_DOCS];
+} ScoredBlock;
+
+/* The block is one of the leaf's driver.  For a phrase the shares are bounds. */
+extern void leaf_score_block(const Leaf *leaf, uint32 block, float needed, ScoredBlock *out);
 
 #endif

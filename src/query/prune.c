@@ -45,13 +45,12 @@ bound_blocks(Bounded *bounded)
 
 	for (uint32 block = 0; block < list->nblocks; block++)
 	{
-		float shares[BLOCK_DOCS];
-		uint64 reached[BLOCK_DOCS / 64];
+		ScoredBlock scored;
 		float bound = 0;
 
-		leaf_score_block(leaf, block, 0, shares, reached);
-		for (uint32 i = 0; i < leaf->reader->driver->ndocs; i++)
-			bound = Max(bound, shares[i]);
+		leaf_score_block(leaf, block, 0, &scored);
+		for (uint32 i = 0; i < scored.ndocs; i++)
+			bound = Max(bound, scored.shares[i]);
 		bounded->block_bounds[block] = bound;
 		bounded->bound = Max(bounded->bound, bound);
 	}
