@@ -14,6 +14,9 @@
 #include "query/row.h"
 #include "query/terms.h"
 
+/* Words wait to be read until there are so many, so that room is made for them at once. */
+#define MAX_WAITING_WORDS 16384
+
 /* Postings from many lists, in the order that they came. */
 typedef struct Union
 {
@@ -21,76 +24,80 @@ typedef struct Union
 	MemoryContext context;
 	MemoryContext word_context;
 	bool with_positions;
+	ARRAY_OF(NodeEntry) waiting;
 
 	Uint32Array docs;
 	Uint32Array counts;
 	Uint32Array positions;
 	uint32 *counts_by_doc; /* takes the place of docs and counts when those would be larger */
-
-	/* The first word waits, since if no other comes its stored list will do. */
-	uint64 nwords;
-	NodeEntry first_word;
 } Union;
-
-static void
-add_counts(Union *all, const uint32 *docs, const uint32 *counts, size_t ndocs)
-{
-	for (size_t i = 0; i < ndocs; i++)
-		all->counts_by_doc[docs[i]] += counts[i];
-}
 
 static void
 add_block(Union *all, PostingCursor *cursor)
 {
-	uint32 ndocs = cursor->ndocs;
+	uint32 *counts = all->counts.items + all->counts.count;
 
-	ARRAY_RESERVE(all->context, all->docs, BLOCK_ROOM);
-	ARRAY_RESERVE(all->context, all->counts, BLOCK_ROOM);
-	memcpy(all->docs.items + all->docs.count, cursor->docs, ndocs * sizeof(uint32));
-	posting_cursor_counts(cursor, all->counts.items + all->counts.count);
-	all->docs.count += ndocs;
-	all->counts.count += ndocs;
-
-	if (all->with_positions)
-	{
-		for (uint32 i = 0; i < ndocs; i++)
-			posting_cursor_positions(cursor, i, &all->positions);
-		return;
-	}
-
-	if (all->counts_by_doc == NULL && all->docs.count > all->segment->ndocs / 2)
-		all->counts_by_doc =
-			MemoryContextAllocZero(all->context, all->segment->ndocs * sizeof(uint32));
+	posting_cursor_counts(cursor, counts);
 	if (all->counts_by_doc != NULL)
 	{
-		add_counts(all, all->docs.items, all->counts.items, all->docs.count);
-		all->docs.count = all->counts.count = 0;
+		for (uint32 i = 0, ndocs = cursor->ndocs; i < ndocs; i++)
+			all->counts_by_doc[cursor->docs[i]] += counts[i];
+		return;
 	}
+	memcpy(all->docs.items + all->docs.count, cursor->docs, BLOCK_DOCS * sizeof(uint32));
+	all->docs.count += cursor->ndocs;
+	all->counts.count += cursor->ndocs;
+	for (uint32 i = 0; all->with_positions && i < cursor->ndocs; i++)
+		posting_cursor_positions(cursor, i, &all->positions);
 }
 
 static void
-add_list(Union *all, PostingList *list, Lane *lane)
+make_room(Union *all)
 {
+	size_t total = 0;
+
+	for (size_t i = 0; i < all->waiting.count; i++)
+		total += all->waiting.items[i].ndocs;
+	if (!all->with_positions && all->counts_by_doc == NULL &&
+		all->docs.count + total > all->segment->ndocs / 2)
+	{
+		all->counts_by_doc =
+			MemoryContextAllocZero(all->context, all->segment->ndocs * sizeof(uint32));
+		for (size_t i = 0; i < all->docs.count; i++)
+			all->counts_by_doc[all->docs.items[i]] += all->counts.items[i];
+	}
+	if (all->counts_by_doc != NULL)
+		total = 0;
+	ARRAY_RESERVE(all->context, all->docs, total + BLOCK_ROOM);
+	ARRAY_RESERVE(all->context, all->counts, total + BLOCK_ROOM);
+}
+
+static void
+read_waiting_words(Union *all)
+{
+	const int ahead = 8;
+	Lane *lane = page_cache_lane(all->segment->pages);
 	PostingCursor cursor;
 
-	posting_cursor_start(&cursor, list);
-	posting_cursor_follow(&cursor, lane);
-	for (uint32 block = 0; block < list->nblocks; block++)
+	make_room(all);
+	for (size_t i = 0; i < all->waiting.count; i++)
 	{
-		posting_cursor_load(&cursor, block);
-		add_block(all, &cursor);
+		MemoryContext caller = MemoryContextSwitchTo(all->word_context);
+		PostingList *list = posting_list_open(all->segment, &all->waiting.items[i]);
+
+		MemoryContextSwitchTo(caller);
+		if (list->docs == NULL && i + ahead < all->waiting.count)
+			segment_prefetch(all->segment, all->waiting.items[i + ahead].start);
+		posting_cursor_start(&cursor, list);
+		posting_cursor_follow(&cursor, lane);
+		for (uint32 block = 0; block < list->nblocks; block++)
+		{
+			posting_cursor_load(&cursor, block);
+			add_block(all, &cursor);
+		}
+		MemoryContextReset(all->word_context);
 	}
-}
-
-static void
-add_entry(Union *all, const NodeEntry *entry, Lane *lane)
-{
-	MemoryContext caller = MemoryContextSwitchTo(all->word_context);
-	PostingList *list = posting_list_open(all->segment, entry);
-
-	MemoryContextSwitchTo(caller);
-	add_list(all, list, lane);
-	MemoryContextReset(all->word_context);
+	all->waiting.count = 0;
 }
 
 /* Only the hidden whole of a split name lies where another word does. */
@@ -131,10 +138,9 @@ add_words(Union *all, int column, const QueryTerm **terms, int nterms)
 		if (!all->with_positions && word_may_share_position(word, length))
 			return false;
 
-		if (all->nwords++ == 0)
-			all->first_word = entry;
-		else
-			add_entry(all, &entry, walk.cursor.lane);
+		if (all->waiting.count == MAX_WAITING_WORDS)
+			read_waiting_words(all);
+		ARRAY_APPEND(all->context, all->waiting, entry);
 	}
 	return true;
 }
@@ -273,10 +279,9 @@ finish_sparse(Union *all)
 static PostingList *
 finish(Union *all)
 {
-	if (all->docs.count == 0 && all->counts_by_doc == NULL)
-		return all->nwords > 0 ? posting_list_open(all->segment, &all->first_word) : NULL;
-	if (all->nwords > 0)
-		add_entry(all, &all->first_word, all->segment->row_lane);
+	if (all->docs.count == 0 && all->counts_by_doc == NULL && all->waiting.count <= 1)
+		return all->waiting.count > 0 ? posting_list_open(all->segment, all->waiting.items) : NULL;
+	read_waiting_words(all);
 	return all->counts_by_doc != NULL ? finish_dense(all) : finish_sparse(all);
 }
 

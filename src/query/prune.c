@@ -23,6 +23,30 @@ driver_list(const Bounded *bounded)
 	return bounded->leaf->reader->driver->list;
 }
 
+/* Of a list with one block. */
+static float
+best_share(const Leaf *leaf)
+{
+	ScoredBlock scored;
+	float best = 0;
+
+	leaf_score_block(leaf, 0, 0, &scored);
+	for (uint32 i = 0; i < scored.ndocs; i++)
+		best = Max(best, scored.shares[i]);
+	return best;
+}
+
+/* For a list in memory, which has no impacts. */
+static float
+bound_by_counts(const Leaf *leaf, const PostingList *list, uint32 block)
+{
+	uint32 highest = 0;
+
+	for (uint32 i = block * BLOCK_DOCS; i < Min((block + 1) * BLOCK_DOCS, list->ndocs); i++)
+		highest = Max(highest, list->counts[i]);
+	return bm25_share(&leaf->bm25, (float) highest, 0);
+}
+
 static void
 bound_blocks(Bounded *bounded)
 {
@@ -45,14 +69,9 @@ bound_blocks(Bounded *bounded)
 
 	for (uint32 block = 0; block < list->nblocks; block++)
 	{
-		ScoredBlock scored;
-		float bound = 0;
-
-		leaf_score_block(leaf, block, 0, &scored);
-		for (uint32 i = 0; i < scored.ndocs; i++)
-			bound = Max(bound, scored.shares[i]);
-		bounded->block_bounds[block] = bound;
-		bounded->bound = Max(bounded->bound, bound);
+		bounded->block_bounds[block] =
+			list->nblocks == 1 ? best_share(leaf) : bound_by_counts(leaf, list, block);
+		bounded->bound = Max(bounded->bound, bounded->block_bounds[block]);
 	}
 }
 

@@ -224,8 +224,8 @@ posting_cursor_load(PostingCursor *cursor, uint32 number)
 							  : block_read_docs(posting_cursor_block(cursor, number), cursor->first,
 												cursor->last, cursor->docs)))
 		posting_list_report_damage(list);
-	for (uint32 i = cursor->ndocs; i < BLOCK_ROOM; i++)
-		cursor->docs[i] = NO_MORE_DOCS;
+	memset(cursor->docs + cursor->ndocs, (uint8) NO_MORE_DOCS,
+		   (BLOCK_ROOM - cursor->ndocs) * sizeof(uint32));
 }
 
 void

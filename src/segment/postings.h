@@ -11,7 +11,8 @@
 #include "segment/array.h"
 #include "segment/reader.h"
 
-#define NO_MORE_DOCS ((uint32) PG_INT32_MAX)
+/* Above any document, even as a signed integer; and memset() can write it. */
+#define NO_MORE_DOCS 0x7F7F7F7FU
 
 typedef struct PostingList
 {
