@@ -27,7 +27,7 @@ endif
 
 PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # No fused multiply-add: a score has the same bits on the vector and the portable path.
-PG_CFLAGS = -fvisibility=hidden -ffp-contract=off -MMD -MP
+PG_CFLAGS = -std=gnu23 -fvisibility=hidden -ffp-contract=off -MMD -MP
 # The server's own ICU, where it has one: a process should not load two.
 SHLIB_LINK = $(or $(ICU_LIBS),-licui18n -licuuc) -lm
 
@@ -58,6 +58,8 @@ invidx: $(CLIENT_OBJS)
 BUILT_FOR = $(includedir_server) $(filter -fsanitize%,$(CFLAGS))
 $(OBJS) $(CLIENT_OBJS): .built-for
 .built-for: FORCE
+	@test "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 || \
+		{ echo 'invidx needs GCC 16 or later, and "$(CC)" is older: set CC'; exit 1; } >&2
 	@echo '$(BUILT_FOR)' | cmp -s - $@ || echo '$(BUILT_FOR)' > $@
 .PHONY: FORCE
 

@@ -16,6 +16,19 @@
 #include "varatt.h"
 #endif
 
+/* Before 16, a walker's type has an empty list of parameters, which in C23 means that it has none.
+ */
+#if PG_VERSION_NUM < 160000
+#include "nodes/nodeFuncs.h"
+#define as_callback(result, function) ((result (*)())(pg_funcptr_t) (function))
+#define expression_tree_walker(node, walker, context)                                              \
+	expression_tree_walker(node, as_callback(bool, walker), context)
+#define expression_tree_mutator(node, mutator, context)                                            \
+	expression_tree_mutator(node, as_callback(Node *, mutator), context)
+#define query_tree_walker(query, walker, context, flags)                                           \
+	query_tree_walker(query, as_callback(bool, walker), context, flags)
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #define relation_file(relation) ((relation)->rd_locator)
 #else
@@ -41,9 +54,9 @@
 /* The next datum of a sort that has no NULLs; a copy, if it is passed by reference. */
 #if PG_VERSION_NUM >= 160000
 #define tuplesort_next_datum(sort, datum)                                                          \
-	tuplesort_getdatum(sort, true, true, datum, &(bool){0}, NULL)
+	tuplesort_getdatum(sort, true, true, datum, &(bool) {0}, NULL)
 #else
-#define tuplesort_next_datum(sort, datum) tuplesort_getdatum(sort, true, datum, &(bool){0}, NULL)
+#define tuplesort_next_datum(sort, datum) tuplesort_getdatum(sort, true, datum, &(bool) {0}, NULL)
 #endif
 
 #if PG_VERSION_NUM >= 180000
@@ -68,9 +81,9 @@
 /* From 18 on, a NOT NULL constraint may be NOT VALID. */
 #if PG_VERSION_NUM >= 180000
 #define column_is_never_null(columns, attnum)                                                      \
-	(TupleDescCompactAttr(columns, (attnum) -1)->attnullability == ATTNULLABLE_VALID)
+	(TupleDescCompactAttr(columns, (attnum) - 1)->attnullability == ATTNULLABLE_VALID)
 #else
-#define column_is_never_null(columns, attnum) (TupleDescAttr(columns, (attnum) -1)->attnotnull)
+#define column_is_never_null(columns, attnum) (TupleDescAttr(columns, (attnum) - 1)->attnotnull)
 #endif
 
 /* Whether an outer query's condition on a window function has been moved into its WindowAgg. */

@@ -50,7 +50,7 @@ typedef uint32 CharInfo;
 
 #define CHAR_INFO(class, code) (((CharInfo) (class) << CHAR_CLASS_SHIFT) | (CharInfo) (code))
 #define CHAR_CLASS(info) ((CharClass) ((info) >> CHAR_CLASS_SHIFT))
-#define CHAR_CODE(info) ((UChar32) ((info) &CHAR_CODE_MASK))
+#define CHAR_CODE(info) ((UChar32) ((info) & CHAR_CODE_MASK))
 
 /* A character and those that combine with it are folded together, up to this many. */
 #define CLUSTER_MAX_CHARS 8

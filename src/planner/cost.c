@@ -17,6 +17,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/spccache.h"
 
+#include "compat.h"
 #include "planner/plan.h"
 
 /* In units of cpu_operator_cost. */

@@ -17,6 +17,7 @@
 #include "optimizer/prep.h"
 #include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "planner/hooks.h"
 #include "planner/operand.h"
 #include "planner/shards.h"

@@ -16,6 +16,7 @@
 #include "optimizer/tlist.h"
 #include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "planner/hooks.h"
 
 static bool

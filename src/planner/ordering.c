@@ -122,7 +122,7 @@ begin_sort(MatchScan *scan, Ordering *ordering)
 	Relation btree = ordering->btree;
 	AttrNumber key = SORTED_KEY + 1;
 	Oid key_type = FLOAT8OID;
-	Oid operator= lookup_type_cache(FLOAT8OID, TYPECACHE_GT_OPR)->gt_opr;
+	Oid operator = lookup_type_cache(FLOAT8OID, TYPECACHE_GT_OPR)->gt_opr;
 	Oid collation = InvalidOid;
 	bool nulls_first = false;
 
@@ -132,9 +132,9 @@ begin_sort(MatchScan *scan, Ordering *ordering)
 		bool descending = ((btree->rd_indoption[0] & INDOPTION_DESC) != 0) != backward;
 
 		key_type = get_atttype(btree->rd_index->indrelid, sort_column(ordering));
-		operator= get_opfamily_member(btree->rd_opfamily[0], btree->rd_opcintype[0],
-									  btree->rd_opcintype[0],
-									  descending ? BTGreaterStrategyNumber : BTLessStrategyNumber);
+		operator = get_opfamily_member(btree->rd_opfamily[0], btree->rd_opcintype[0],
+									   btree->rd_opcintype[0],
+									   descending ? BTGreaterStrategyNumber : BTLessStrategyNumber);
 		collation = btree->rd_indcollation[0];
 		nulls_first = ((btree->rd_indoption[0] & INDOPTION_NULLS_FIRST) != 0) != backward;
 	}
@@ -143,7 +143,7 @@ begin_sort(MatchScan *scan, Ordering *ordering)
 	TupleDescInitEntry(columns, SORTED_SCORE + 1, NULL, FLOAT8OID, -1, 0);
 	ordering->input = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
 	ordering->output = MakeSingleTupleTableSlot(columns, &TTSOpsMinimalTuple);
-	ordering->sort = tuplesort_begin_heap(columns, 1, &key, &operator, & collation, &nulls_first,
+	ordering->sort = tuplesort_begin_heap(columns, 1, &key, &operator, &collation, &nulls_first,
 										  work_mem, NULL, TUPLESORT_NONE);
 }
 

@@ -143,7 +143,7 @@ posting_cursor_block(PostingCursor *cursor, uint32 number)
 
 	if (unlikely(size > BLOCK_MAX_BYTES))
 		posting_list_report_damage(list);
-	return (PackedBlock){
+	return (PackedBlock) {
 		segment_borrow(list->segment, cursor->block_lane, list->entry.start + start, size), size,
 		Min(BLOCK_DOCS, list->ndocs - number * BLOCK_DOCS)};
 }
