@@ -51,7 +51,10 @@ chdir PostgreSQL::Test::Utils::tempdir or die "could not change directory: $!";
 write_file($1, $2) while $page =~ m{^```\w+\n(?:#|//|;) (\S+)\n(.*?)^```}msg;
 
 recipe('psycopg', [ $python, '-c', 'import psycopg' ], sub { prints([ $python, 'with_psycopg.py' ], $hits) });
-recipe('node-postgres', [ 'node', '-e', 'require("pg")' ], sub { prints([ 'node', 'with_node.js' ], $hits) });
+
+# An import does not look in NODE_PATH.
+symlink $ENV{NODE_PATH}, 'node_modules' if $ENV{NODE_PATH};
+recipe('node-postgres', [ 'node', '-e', 'require("pg")' ], sub { prints([ 'node', 'with_node.mjs' ], $hits) });
 
 recipe(
 	'Django',

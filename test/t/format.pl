@@ -1,0 +1,81 @@
+# The bytes stored for a fixed input. If they change, so must FORMAT_VERSION: see docs/format.md.
+use strict;
+use warnings;
+
+use Config;
+use Digest::SHA qw(sha256_hex);
+use Invidx::Test qw(start_node);
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $PAGE = 8192;
+my $META = 24;    # where the metapage's contents start
+
+# By format version. Never change a released version's digests; add the next one's.
+my %DIGESTS = (
+	1 => {
+		built => 'x',
+		written => 'x',
+		merged => 'x',
+		query => 'x',
+	});
+
+plan skip_all => 'the digests are those of 64-bit little-endian machines' if $Config{byteorder} ne '12345678';
+
+my $node = start_node('main', conf => "autovacuum = off\nmax_parallel_maintenance_workers = 0");
+
+sub sql { return $node->safe_psql('postgres', shift) }
+
+sub file_of
+{
+	my $path = sql("CHECKPOINT; SELECT pg_relation_filepath('$_[0]')");
+
+	return slurp_file($node->data_dir . "/$path");
+}
+
+# Leaves out what differs by design: LSNs, checksums, the incarnation and the analyzer's fingerprint.
+sub index_digest
+{
+	my $bytes = file_of('docs_index');
+
+	substr $bytes, $_ * $PAGE, 10, "\0" x 10 for 0 .. length($bytes) / $PAGE - 1;
+	substr $bytes, $META + $_, 8, "\0" x 8 for 8, 112;
+	return sha256_hex($bytes);
+}
+
+# Dense, long and short lists, wide counts and lengths, Han text, elements and NULLs.
+sql(<<'SQL');
+CREATE TABLE docs (id int, body text, tags text[]);
+ALTER TABLE docs ALTER body SET COMPRESSION pglz;
+CREATE PROCEDURE add(first int, last int) LANGUAGE sql AS $$
+    INSERT INTO docs
+    SELECT i, CASE WHEN i % 97 > 0 THEN format('all k%s only%s %s %s', i % 23, i,
+                  repeat('pad ', CASE i WHEN 5 THEN 40000 ELSE i % 9 END), substr(U&'\5012\6392\7D22\5F15', i % 5)) END,
+           CASE WHEN i % 3 = 0 THEN ARRAY['tag' || i % 4, 'two words'] END
+    FROM generate_series(first, last) i $$;
+CALL add(1, 5000);
+CREATE INDEX docs_index ON docs USING invidx (body, tags);
+SQL
+my $version = unpack 'L', substr file_of('docs_index'), $META, 4;
+my $digests = $DIGESTS{$version} // BAIL_OUT("format $version has no digests");
+
+is(index_digest(), $digests->{built}, 'a new index');
+sql('SET invidx.enable_simd = off; REINDEX INDEX docs_index');
+is(index_digest(), $digests->{built}, 'the same on the portable path');
+
+sql('CALL add(5001, 5100); DELETE FROM docs WHERE id % 50 = 0; VACUUM (TRUNCATE off) docs; CALL add(5101, 5110)');
+is(sql(q{SELECT segments, dead_rows, buffered_rows FROM invidx_info('docs_index')}), '2|101|10', 'has every part');
+is(index_digest(), $digests->{written}, 'with flushed, dead and buffered rows');
+
+sql(q{SELECT invidx_merge('docs_index')});
+is(index_digest(), $digests->{merged}, 'after a merge');
+
+# The only row lies at the end of its page.
+sql(<<'SQL');
+CREATE TABLE saved AS SELECT invidx_with_statistics('docs', 'body',
+    invidx_query('all "k1 only1" -pad*', 'any', analyzer => 'standard', synonyms => '[["all", "every"]]')) AS query;
+SQL
+my $page = file_of('saved');
+is(sha256_hex(substr $page, unpack('S', substr $page, 14, 2) + 24), $digests->{query}, 'a stored query');
+
+done_testing();
