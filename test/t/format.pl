@@ -14,10 +14,10 @@ my $META = 24;    # where the metapage's contents start
 # By format version. Never change a released version's digests; add the next one's.
 my %DIGESTS = (
 	1 => {
-		built => 'x',
-		written => 'x',
-		merged => 'x',
-		query => 'x',
+		built => 'e46bb04fca64a03adc7a02ac43d625cc401443002fbddfe6a97343303c12936a',
+		written => 'f6b01583debaca305c55c28bb4ff6574d5d785396d18f577210571c372c113af',
+		merged => 'ef9e10d7d34420342054acb31bb326f97b2c45ea3643ac70241703dbeff7ffac',
+		query => 'cfbe6805dc15167326b2cfb8920e83b62a663c8b05c8e0ff0ec7f3f77523a02d',
 	});
 
 plan skip_all => 'the digests are those of 64-bit little-endian machines' if $Config{byteorder} ne '12345678';
@@ -64,7 +64,7 @@ sql('SET invidx.enable_simd = off; REINDEX INDEX docs_index');
 is(index_digest(), $digests->{built}, 'the same on the portable path');
 
 sql('CALL add(5001, 5100); DELETE FROM docs WHERE id % 50 = 0; VACUUM (TRUNCATE off) docs; CALL add(5101, 5110)');
-is(sql(q{SELECT segments, dead_rows, buffered_rows FROM invidx_info('docs_index')}), '2|101|10', 'has every part');
+is(sql(q{SELECT segments, dead_rows, buffered_rows FROM invidx_info('docs_index')}), '2|102|10', 'has every part');
 is(index_digest(), $digests->{written}, 'with flushed, dead and buffered rows');
 
 sql(q{SELECT invidx_merge('docs_index')});

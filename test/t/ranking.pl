@@ -278,8 +278,8 @@ like(
 	'the index ranks');
 check_queries('one segment', { op => 'OR', children => [ map { word_term($_) } @vocabulary[ 20 .. 99 ] ] });
 
-$_->{live} = 0 for grep { $_->{id} % 11 == 3 } @rows;
-$node->safe_psql('postgres', 'DELETE FROM docs WHERE id % 11 = 3');
+$_->{live} = 0 for grep { $_->{id} % 13 == 3 } @rows;
+$node->safe_psql('postgres', 'DELETE FROM docs WHERE id % 13 = 3');
 check_queries('deleted rows');
 
 $node->safe_psql('postgres', 'VACUUM docs');
