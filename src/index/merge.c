@@ -48,7 +48,14 @@ compare_sizes(const void *a, const void *b)
 	return (difference > 0) - (difference < 0);
 }
 
-/* The segments that are not full and have ids from "first_id" on, smallest first. */
+/* A body that has been moved is newer than its dead rows. */
+static uint64
+oldest_blob_id(const SegmentEntry *entry)
+{
+	return entry->dead.id != 0 ? Min(entry->dead.id, entry->body.id) : entry->body.id;
+}
+
+/* The segments that are not full and have only ids from "first_id" on, smallest first. */
 static int
 list_candidates(const Metapage *meta, uint64 first_id, SegmentEntry *candidates)
 {
@@ -56,7 +63,7 @@ list_candidates(const Metapage *meta, uint64 first_id, SegmentEntry *candidates)
 
 	for (int i = 0; i < meta->nsegments; i++)
 	{
-		if (meta->segments[i].body.id >= first_id && !is_full(&meta->segments[i]))
+		if (oldest_blob_id(&meta->segments[i]) >= first_id && !is_full(&meta->segments[i]))
 			candidates[ncandidates++] = meta->segments[i];
 	}
 	qsort(candidates, ncandidates, sizeof(SegmentEntry), compare_sizes);

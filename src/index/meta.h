@@ -48,7 +48,7 @@ typedef struct Metapage
 	uint64 incarnation;   /* random; tells this index from others that had its file */
 	uint64 next_id;       /* for blobs and chains */
 	uint64 vacuum_cycle;  /* grows whenever rows are marked dead */
-	uint64 claimed_below; /* segments with lower ids are left to the merge lock's holder */
+	uint64 claimed_below; /* blobs with lower ids are left to the merge lock's holder */
 	uint64 merge_blob;    /* the id that this holder drew last */
 	Chain active;         /* the buffer: rows in no segment yet */
 	Chain sealed;         /* the part of the buffer that is being flushed */

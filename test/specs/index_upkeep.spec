@@ -34,6 +34,14 @@ setup
 }
 step open		{ DO $$ BEGIN PERFORM pg_advisory_unlock_all(); END $$; }
 step end_idle	{ DO $$ BEGIN PERFORM pg_advisory_unlock(hashtext('idle')); END $$; }
+step next_idle
+{
+	DO $$ BEGIN
+		PERFORM pg_advisory_unlock(hashtext('idle'));
+		PERFORM pg_advisory_lock(hashtext('idle'));
+	END $$;
+}
+step await	{ }
 step truncatable	{ ALTER TABLE fruit RESET (vacuum_truncate); }
 step add_pear	{ INSERT INTO fruit VALUES ('pear'); }
 step verify
@@ -51,6 +59,11 @@ step w_stop_written	{ SET invidx.debug_pause_at = 'blob-written'; }
 step w_flush		{ SELECT add_figs(1); }
 step w_flush_many	{ SELECT add_figs(12); }
 step w_buffer		{ INSERT INTO fruit SELECT repeat('fig ', 3000) FROM generate_series(1, 3); }
+step w_bloat
+{
+	INSERT INTO fruit SELECT string_agg(md5(i::text), ' ') FROM generate_series(1, 5000) i;
+	DELETE FROM fruit WHERE length(body) > 9;
+}
 step w_fail_flush
 {
 	DO $$ BEGIN
@@ -73,6 +86,7 @@ step m_merge			{ SELECT invidx_merge('fruit_index'); }
 session vacuum
 setup { RESET invidx.debug_pause_at; }
 step v_stop_claimed	{ SET invidx.debug_pause_at = 'claimed'; }
+step v_stop_idle	{ SET invidx.debug_pause_at = 'idle'; }
 step v_vacuum		{ VACUUM fruit; }
 
 # The query is no constant, so that the planner does not stop at the directory in the scan's stead.
@@ -103,6 +117,10 @@ permutation w_flush w_flush r_stop r_search m_merge w_flush_many open verify
 
 # Nor are those of a reader who comes just after the index was seen to be idle.
 permutation truncatable w_flush m_stop_idle m_merge r_stop r_search end_idle w_flush_many open verify
+
+# Nor a segment's dead rows. VACUUM moves those first and then its body, which thus has the newer id.
+permutation truncatable w_bloat r_stop v_stop_idle v_vacuum next_idle(*) await next_idle(*) await
+	r_search w_flush_many end_idle open verify
 
 # A count does not trust the visibility map once VACUUM has come between.
 permutation w_flush r_stop r_count v_vacuum open verify
