@@ -72,6 +72,15 @@ CREATE INDEX ON kinds USING invidx (id wrong_ops);
 DROP OPERATOR FAMILY wrong_ops USING invidx;
 DROP TABLE kinds;
 
+-- With little memory and many columns, a build writes more segments than the directory holds.
+CREATE TEMP TABLE wide AS
+SELECT id, CASE WHEN id % 100000 = 0 THEN 'rare' END AS body FROM generate_series(1, 750000) id;
+SET maintenance_work_mem = '1MB';
+DO $$ BEGIN EXECUTE format('CREATE INDEX wide_index ON wide USING invidx (body%s)', repeat(', body', 31)); END $$;
+RESET maintenance_work_mem;
+SELECT found('wide', 'rare'), segments < 50 AS merged FROM invidx_info('wide_index');
+DROP TABLE wide;
+
 -- Toasted values that span buffer pages or bypass the buffer, and HOT chains.
 CREATE TEMP TABLE large (id int, hits int, body text) WITH (fillfactor = 30);
 CREATE INDEX large_index ON large USING invidx (body);

@@ -11,6 +11,7 @@
 #include "storage/bufmgr.h"
 
 #include "index/build.h"
+#include "index/flush.h"
 #include "index/store.h"
 
 enum
@@ -55,19 +56,29 @@ finish_segment(Build *build)
 	build->segment_rows = 0;
 }
 
+/* A merge takes memory for each row of its inputs, so a build merges only when it must. */
+static void
+begin_segment(Build *build)
+{
+	MemoryContext caller = MemoryContextSwitchTo(build->context);
+	Metapage meta;
+
+	meta_read(build->index, &meta);
+	if (meta.nsegments == MAX_SEGMENTS)
+		make_room_for_segment(build->index);
+	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, PHASE_SCAN);
+	build->segment =
+		segment_builder_begin_parallel(build->index, build->nworkers, build->table_bytes);
+	MemoryContextSwitchTo(caller);
+}
+
 static void
 add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive, void *arg)
 {
 	Build *build = arg;
 
 	if (build->segment == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(build->context);
-
-		pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, PHASE_SCAN);
-		build->segment = segment_builder_begin_parallel(index, build->nworkers, build->table_bytes);
-		MemoryContextSwitchTo(caller);
-	}
+		begin_segment(build);
 	segment_builder_add_row(build->segment, *tid);
 	for (int column = 0; column < IndexRelationGetNumberOfKeyAttributes(index); column++)
 	{

@@ -115,8 +115,8 @@ merge_small_segments(Relation index)
 }
 
 /* Comes before a segment is added, so that failing merges cannot let the directory fill up. */
-static void
-make_room(Relation index)
+void
+make_room_for_segment(Relation index)
 {
 	while (merge_planned(index, plan_urgent_merge))
 		pages_free(index, retired_unlist(index, PG_UINT64_MAX, 0), false);
@@ -169,7 +169,7 @@ flush_buffer(Relation index)
 {
 	Metapage meta;
 
-	make_room(index);
+	make_room_for_segment(index);
 	meta_read(index, &meta);
 	flush_sealed(index, meta.sealed);
 	flush_sealed(index, seal_active(index));
@@ -178,6 +178,6 @@ flush_buffer(Relation index)
 void
 flush_single_row(Relation index, SegmentBuilder *builder)
 {
-	make_room(index);
+	make_room_for_segment(index);
 	index_add_segment(index, segment_builder_finish(builder), 1);
 }
