@@ -80,7 +80,10 @@ index_view_open_afresh(Relation index, Metapage *meta)
 					 hash_bytes_uint32_extended(++nopened, meta_cache_key(index, meta)));
 }
 
-/* Under old_snapshot_threshold, VACUUM may have marked rows dead that the snapshot can see. */
+/*
+ * Under old_snapshot_threshold, VACUUM may have marked rows dead that the snapshot can see.  This
+ * must follow the view's last look at the directory.
+ */
 static void
 check_snapshot_age(Relation index)
 {
@@ -99,13 +102,17 @@ IndexView *
 index_view_open(Relation index)
 {
 	Metapage meta;
+	IndexView *view;
 
 	meta_read(index, &meta);
+	if (!meta_is_current(index, &meta))
+	{
+		index_advise_reindex(index);
+		return NULL;
+	}
+	view = open_view(index, &meta, meta_cache_key(index, &meta));
 	check_snapshot_age(index);
-	if (meta_is_current(index, &meta))
-		return open_view(index, &meta, meta_cache_key(index, &meta));
-	index_advise_reindex(index);
-	return NULL;
+	return view;
 }
 
 bool

@@ -47,6 +47,9 @@ extern bool page_belongs_to(Page page, PageKind kind, uint64 owner);
 /* Raises ERRCODE_INDEX_CORRUPTED, with a hint to REINDEX. */
 extern void report_damage(Relation index, const char *what) __attribute__((noreturn));
 
+/* Whether replay may have reused pages under this transaction, before a promotion too. */
+extern bool snapshot_may_predate_reuse(void);
+
 /* For a page that failed page_belongs_to(): a recovery conflict on a standby, else damage. */
 extern void report_foreign_page(Relation index, BlockNumber block) __attribute__((noreturn));
 

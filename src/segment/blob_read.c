@@ -11,8 +11,6 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "access/xlog.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "utils/rel.h"
@@ -93,7 +91,7 @@ page_cache_create(Relation index)
 
 	pages->index = index;
 	pages->context = CurrentMemoryContext;
-	pages->in_recovery = RecoveryInProgress();
+	pages->in_recovery = snapshot_may_predate_reuse();
 	return pages;
 }
 
@@ -150,7 +148,7 @@ read_page(PageCache *pages, Lane *lane, const Blob *blob, uint32 page_number)
 	}
 	if (!page_belongs_to(page, PAGE_BLOB_DATA, blob->id))
 		report_foreign_page(pages->index, block);
-	if (lane->buffer > 0 && !TransactionStartedDuringRecovery())
+	if (lane->buffer > 0)
 		blob->recent[page_number] = lane->buffer;
 	return page;
 }

@@ -37,8 +37,8 @@ report_damage(Relation index, const char *what)
 	pg_unreachable();
 }
 
-/* A snapshot from before a promotion can meet a page that was reused during recovery. */
-static bool
+/* Early minor releases forget in a subtransaction where its parent started. */
+bool
 snapshot_may_predate_reuse(void)
 {
 	return RecoveryInProgress() || TransactionStartedDuringRecovery();
