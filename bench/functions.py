@@ -84,7 +84,8 @@ CASES = {
         {
             "pg_read_file": """
                 SELECT * FROM pg_ls_dir({folder}) file,
-                    string_to_table(pg_read_file({folder} || '/' || file), E'\\n') WITH ORDINALITY"""
+                    string_to_table(pg_read_file({folder} || '/' || file), E'\\n')
+                        WITH ORDINALITY"""
         },
     ),
 }

@@ -65,7 +65,7 @@ static void
 append_in_context(Stretch *stretch, CharInfo info, uint32 start, uint32 end)
 {
 	FoldedChar *last = stretch->count > 0 ? &stretch->chars[stretch->count - 1] : NULL;
-	CharClass before = last != NULL ? CHAR_CLASS(last->info) : CHAR_SEPARATOR;
+	CharClass before = stretch->count > 0 ? CHAR_CLASS(last->info) : CHAR_SEPARATOR;
 
 	switch (CHAR_CLASS(info))
 	{

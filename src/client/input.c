@@ -44,10 +44,9 @@ spool_stream(FILE *stream, const char *name)
 {
 	FILE *spool = create_spool();
 	char chunk[CHUNK_SIZE];
-	size_t size;
 
-	while ((size = fread(chunk, 1, sizeof(chunk), stream)) > 0)
-		write_spool(spool, chunk, size);
+	while (!feof(stream) && !ferror(stream))
+		write_spool(spool, chunk, fread(chunk, 1, sizeof(chunk), stream));
 	if (ferror(stream))
 		pg_fatal("could not read \"%s\": %m", name);
 	fclose(stream);

@@ -38,7 +38,7 @@ cancel_and_die(int signal_number)
 {
 	char message[256];
 
-	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): libpq documents it as signal-safe */
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-*): libpq documents it as signal-safe */
 	PQcancel(cancel, message, sizeof(message));
 	signal(signal_number, SIG_DFL);
 	raise(signal_number);

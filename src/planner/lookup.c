@@ -229,7 +229,7 @@ static void
 look_into_function(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
 {
 	FuncExpr *call = stream_call(entry);
-	Comparison best = {0};
+	Comparison best = {.kind = LOOKUP_LIKE};
 	ListCell *cell;
 	List *args;
 	const char *name;

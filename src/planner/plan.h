@@ -70,8 +70,8 @@ extern bool relation_is_scannable(RelOptInfo *rel, RangeTblEntry *rte);
 extern Path *make_counted_path(PlannerInfo *root, RelOptInfo *rel);
 
 /* cost.c: sets the rows and costs of a path, given everything else. */
-extern void cost_scan(PlannerInfo *root, CustomPath *path, const IndexUse *use);
-extern void cost_counted_scan(PlannerInfo *root, CustomPath *path, const IndexUse *use);
+extern void cost_scan(PlannerInfo *root, CustomPath *custom, const IndexUse *use);
+extern void cost_counted_scan(PlannerInfo *root, CustomPath *custom, const IndexUse *use);
 extern double heap_pages_for(RelOptInfo *rel, double rows);
 
 static inline ScanChoice *

@@ -19,7 +19,7 @@ typedef struct DictionaryKey
 
 typedef ARRAY_OF(DictionaryKey) KeyArray;
 
-extern void dictionary_sort_keys(DictionaryKey *keys, size_t count);
+extern void dictionary_sort_keys(DictionaryKey *data, size_t n);
 
 /* Goes forward through the keys that start with a prefix. */
 typedef struct DictionaryCursor
