@@ -43,6 +43,14 @@ typedef struct LineStream
 	StringInfoData bytes; /* its cursor is at the next line */
 } LineStream;
 
+/* A directory that is being listed, within those that led to it. */
+typedef struct Folder
+{
+	dev_t device;
+	ino_t inode;
+	const struct Folder *outer;
+} Folder;
+
 /* A call from C would skip this check, which the executor makes. */
 static void
 require_function(Oid function)
@@ -65,31 +73,53 @@ allowed_directory(Datum directory)
 	return path;
 }
 
+/* False for a link that leads nowhere, and for a file that has just been removed. */
+static bool
+stat_file(const char *path, struct stat *status)
+{
+	if (stat(path, status) == 0)
+		return true;
+	if (errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not stat file \"%s\": %m", path)));
+	return false;
+}
+
+static bool
+closes_cycle(const Folder *folder)
+{
+	for (const Folder *outer = folder->outer; outer != NULL; outer = outer->outer)
+		if (outer->device == folder->device && outer->inode == folder->inode)
+			return true;
+	return false;
+}
+
 /* "prefix" is empty, or a relative path that ends in a slash. */
 static void
-list_files(LineStream *stream, const char *prefix)
+list_files(LineStream *stream, const char *prefix, const Folder *outer)
 {
 	char *path = psprintf("%s/%s", stream->directory, prefix);
-	DIR *directory = AllocateDir(path);
+	Folder folder = {.outer = outer};
 	List *prefixes = NIL;
+	struct stat status;
+	DIR *directory;
 	ListCell *cell;
 
+	check_stack_depth();
+	if (stat_file(path, &status))
+		folder = (Folder){status.st_dev, status.st_ino, outer};
+	if (closes_cycle(&folder))
+		return;
+	directory = AllocateDir(path);
 	for (const struct dirent *entry; (entry = ReadDir(directory, path)) != NULL;)
 	{
 		char *name = psprintf("%s%s", prefix, entry->d_name);
 		char *full_name = psprintf("%s%s", path, entry->d_name);
-		struct stat status;
 
 		CHECK_FOR_INTERRUPTS();
-		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+			!stat_file(full_name, &status))
 			continue;
-		if (stat(full_name, &status) < 0)
-		{
-			if (errno != ENOENT)
-				ereport(ERROR, (errcode_for_file_access(),
-								errmsg("could not stat file \"%s\": %m", full_name)));
-		}
-		else if (S_ISDIR(status.st_mode))
+		if (S_ISDIR(status.st_mode))
 			prefixes = lappend(prefixes, psprintf("%s/", name));
 		else if (S_ISREG(status.st_mode) && status.st_size > 0 &&
 				 DatumGetBool(DirectFunctionCall2Coll(textlike, C_COLLATION_OID,
@@ -99,7 +129,7 @@ list_files(LineStream *stream, const char *prefix)
 	}
 	FreeDir(directory);
 	foreach (cell, prefixes)
-		list_files(stream, lfirst(cell));
+		list_files(stream, lfirst(cell), &folder);
 }
 
 static int
@@ -137,6 +167,7 @@ read_more(LineStream *stream)
 		ereport(ERROR, (errcode_for_file_access(),
 						errmsg("could not read file \"%s\": %m", FilePathName(stream->file))));
 	bytes->len += (int) count;
+	bytes->data[bytes->len] = '\0';
 	stream->offset += count;
 	return count > 0;
 }
@@ -162,23 +193,31 @@ open_next_file(LineStream *stream)
 		stream->bytes.cursor = mark_length;
 }
 
-/* The length of the next line with its line feed, which no encoding uses inside a character. */
+/*
+ * Sets the length of the next line, and returns that with its end: LF, CR LF or CR.  No encoding
+ * uses those bytes inside a character.
+ */
 static int
-measure_line(LineStream *stream)
+measure_line(LineStream *stream, int *length)
 {
 	StringInfo bytes = &stream->bytes;
-	int searched = 0;
 
-	do
+	*length = 0;
+	for (bool has_more = true;;)
 	{
-		const char *start = bytes->data + bytes->cursor;
-		const char *feed = memchr(start + searched, '\n', bytes->len - bytes->cursor - searched);
+		const char *line = bytes->data + bytes->cursor;
+		int available = bytes->len - bytes->cursor;
 
-		if (feed != NULL)
-			return (int) (feed + 1 - start);
-		searched = bytes->len - bytes->cursor;
-	} while (read_more(stream));
-	return searched;
+		*length += (int) strcspn(line + *length, "\r\n");
+		if (*length + 1 >= available && has_more)
+			has_more = read_more(stream);
+		else if (*length == available)
+			return available;
+		else if (line[*length] == '\0')
+			report_invalid_encoding(stream->encoding, line + *length, 1);
+		else
+			return *length + (line[*length] == '\r' && line[*length + 1] == '\n' ? 2 : 1);
+	}
 }
 
 static void
@@ -198,21 +237,20 @@ read_line(LineStream *stream)
 	const char *line;
 	const char *converted;
 	int length;
+	int size;
 
 	error_context_stack = &context;
 	stream->line++;
-	length = measure_line(stream);
+	size = measure_line(stream, &length);
 	line = stream->bytes.data + stream->bytes.cursor;
-	stream->bytes.cursor += length;
+	stream->bytes.cursor += size;
 	converted = pg_any_to_server(line, length, stream->encoding);
 	error_context_stack = context.previous;
 
-	if (length == 0)
+	if (size == 0)
 		return NULL;
 	if (converted != line)
 		length = (int) strlen(converted);
-	if (converted[length - 1] == '\n')
-		length -= length > 1 && converted[length - 2] == '\r' ? 2 : 1;
 	return cstring_to_text_with_len(converted, length);
 }
 
@@ -253,7 +291,7 @@ open_lines(FunctionCallInfo fcinfo, void **cache)
 						errhint("Use one of PostgreSQL's, such as UTF8, LATIN1 or GB18030.")));
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &stream->closer);
 	initStringInfo(&stream->bytes);
-	list_files(stream, "");
+	list_files(stream, "", NULL);
 	list_sort(stream->names, compare_names);
 	return &stream->base;
 }

@@ -43,6 +43,24 @@ is( sql(  q{SELECT count(*) FILTER (WHERE body = repeat('x', line::int * 100))}
 	400,
 	'lines of any length');
 
+# Reads are of a power of two, so one of them ends between a CR and its LF.
+append_to_file("$folder/ends", "x\r\n" x 40_000);
+is(sql("SELECT body, max(line) FROM invidx_read_files('$folder', 'ends') GROUP BY 1"),
+	'x|40000', 'CR LF is one line end wherever it falls');
+append_to_file("$folder/binary", "text\nx\0y\n");
+like(
+	error_of("SELECT * FROM invidx_read_files('$folder', 'binary')"),
+	qr/0x00.*line 2 of file "binary"/s,
+	'a NUL byte is refused');
+
+my $links = PostgreSQL::Test::Utils::tempdir();
+mkdir "$links/sub";
+append_to_file("$links/sub/a", 'text');
+symlink $_->[0], "$links/$_->[1]"
+  for [qw(sub other)], [qw(.. sub/up)], [qw(. sub/here)], [qw(loop loop)], [qw(nowhere dangling)];
+is(sql("SELECT file FROM invidx_read_files('$links')"),
+	"other/a\nsub/a", 'links are followed, but not in circles');
+
 sql('CREATE ROLE reader');
 for my $step (
 	[ 'EXECUTE ON FUNCTION pg_read_binary_file(text)', qr/denied.*pg_read_binary_file/ ],
@@ -57,6 +75,16 @@ for my $step (
 }
 is(sql("SET ROLE reader; SELECT count(*) FROM invidx_read_files('$folder', 'b.txt')"),
 	3, 'and nothing more');
+sql('REVOKE pg_read_server_files FROM reader');
+is(sql(q{SET ROLE reader; SELECT count(*) FROM invidx_read_files('.', 'PG_VERSION')}),
+	1, 'the data directory needs no role');
+for my $outside (q{..}, 'base/../..', $node->data_dir . '/..', q{})
+{
+	like(
+		error_of("SET ROLE reader; SELECT count(*) FROM invidx_read_files('$outside', 'none')"),
+		qr/path must be in or below|absolute path not allowed|could not stat file ""/,
+		'and no path leads out of it');
+}
 
 sql("CREATE VIEW files AS SELECT * FROM invidx_read_files('$folder', '%.txt')");
 is(sql(q{SELECT postings FROM invidx_build('files', 'body', 'file') WHERE word = 'deep'}),
