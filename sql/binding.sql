@@ -232,6 +232,22 @@ EXECUTE cached;
 DROP INDEX stemmed_m;
 EXECUTE cached;
 
+-- A virtual column, from PostgreSQL 18 on, is its expression under every plan.
+DO $$ BEGIN
+    IF current_setting('server_version_num')::int < 180000 THEN RETURN; END IF;
+    CREATE TABLE computed (id int, body text);
+    EXECUTE $q$ALTER TABLE computed ADD loud text GENERATED ALWAYS AS (upper(body)) VIRTUAL$q$;
+    INSERT INTO computed VALUES (1, 'running');
+    CREATE INDEX ON computed USING invidx (body) WITH (analyzer = 'english');
+    ASSERT invidx_analyzer('computed', 'loud') = 'english';
+    ASSERT NOT EXISTS (SELECT FROM exceptions('{1}',
+        $q$SELECT id FROM computed WHERE loud @@@ 'run'$q$,
+        $q$SELECT id FROM (TABLE computed OFFSET 0) s WHERE loud @@@ 'run'$q$,
+        $q$SELECT id FROM (SELECT id, to_jsonb(c) AS data FROM computed c OFFSET 0) s WHERE data @@@ 'run'$q$,
+        $q$WITH c AS MATERIALIZED (TABLE computed) SELECT id FROM c WHERE invidx_score(loud || '', 'run') > 0$q$,
+        $q$SELECT doc::int AS id FROM invidx_search('computed', 'loud', 'run')$q$));
+END $$;
+
 -- An indexed expression has its own analyzer, and a partial index gives one to all rows.
 CREATE INDEX ON stemmed USING invidx ((body || ' ' || short)) WITH (analyzer = 'english');
 CREATE INDEX ON stemmed USING invidx (tags) WITH (analyzer = 'english') WHERE id > 1;

@@ -3,6 +3,7 @@
 -- Two schemas hold the same visible rows, and hidden rows of the same lengths.  In one, those are
 -- full of the words that are asked about.  Every statement must then give the same answer in both.
 SET client_min_messages = warning;
+SET jit = off; -- A disabled scan costs enough to be compiled.
 CREATE ROLE regress_reader;
 
 CREATE PROCEDURE make_world(name text, hidden text) LANGUAGE plpgsql AS $$
@@ -119,6 +120,15 @@ SET ROLE regress_reader;
 EXECUTE titles;
 EXECUTE bodies;
 SELECT doc FROM invidx_search('private', 'title', 'open', k => 1);
+RESET ROLE;
+
+-- An OID is no way into a schema that is closed.
+SELECT 'silent.docs'::regclass::oid AS closed \gset
+ALTER TABLE silent.docs DISABLE ROW LEVEL SECURITY;
+REVOKE USAGE ON SCHEMA silent FROM PUBLIC;
+SET ROLE regress_reader;
+SELECT invidx_with_statistics(:closed, 'body', 'lorem');
+SELECT * FROM _invidx_keywords('lorem'::text, 'standard', ARRAY[:closed, 0, 0, 4, 0]::oid[], 1);
 RESET ROLE;
 
 -- The rows of a partial index say something about its predicate.

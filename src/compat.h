@@ -35,6 +35,12 @@
 #define relation_file(relation) ((relation)->rd_node)
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define schema_aclcheck(schema, role, mode) object_aclcheck(NamespaceRelationId, schema, role, mode)
+#else
+#define schema_aclcheck(schema, role, mode) pg_namespace_aclcheck(schema, role, mode)
+#endif
+
 /* Sleeps if VACUUM's cost limit says so, and checks for interrupts. */
 #if PG_VERSION_NUM >= 180000
 #define vacuum_nap_if_due() vacuum_delay_point(false)

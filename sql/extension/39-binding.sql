@@ -38,12 +38,12 @@ COMMENT ON FUNCTION _invidx_selectivity(internal, oid, internal, integer) IS
 
 CREATE FUNCTION _invidx_bind(query text, analyzer text)
 RETURNS invidxquery LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE
-AS 'MODULE_PATHNAME', 'invidx_bind';
+AS 'MODULE_PATHNAME', 'invidx_bind_text';
 COMMENT ON FUNCTION _invidx_bind(text, text) IS
 'the query, with this analyzer unless it names its own';
 
 CREATE FUNCTION _invidx_bind(query invidxquery, analyzer text)
 RETURNS invidxquery LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE
-AS 'MODULE_PATHNAME', 'invidx_bind';
+AS 'MODULE_PATHNAME', 'invidx_bind_value';
 COMMENT ON FUNCTION _invidx_bind(invidxquery, text) IS
 'the query, with this analyzer unless it names its own';

@@ -50,7 +50,7 @@ invidx_with_statistics(PG_FUNCTION_ARGS)
 	QueryValue *value = bind_argument(fcinfo, 2, NULL);
 	Trace trace;
 
-	if (get_fn_expr_argtype(fcinfo->flinfo, 1) == TEXTARRAYOID)
+	if (argument_type(fcinfo, 1) == TEXTARRAYOID)
 		deconstruct_array(PG_GETARG_ARRAYTYPE_P(1), TEXTOID, -1, false, TYPALIGN_INT, &names,
 						  &nulls, &ncolumns);
 	if (ncolumns == 0 || ncolumns > INDEX_MAX_KEYS)

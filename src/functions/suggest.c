@@ -85,8 +85,8 @@ read_analyzer(FunctionCallInfo fcinfo)
 static Keywords
 read_keywords(FunctionCallInfo fcinfo)
 {
-	return find_keywords(PG_GETARG_DATUM(0), get_fn_expr_argtype(fcinfo->flinfo, 0),
-						 read_analyzer(fcinfo), PG_GETARG_ARRAYTYPE_P(2));
+	return find_keywords(PG_GETARG_DATUM(0), argument_type(fcinfo, 0), read_analyzer(fcinfo),
+						 PG_GETARG_ARRAYTYPE_P(2));
 }
 
 static bool

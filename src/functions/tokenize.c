@@ -8,12 +8,12 @@
 
 #include "access/detoast.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "analysis/encoding.h"
 #include "compat.h"
 #include "functions/rows.h"
 #include "invert/lexicon.h"
+#include "planner/bind.h"
 #include "planner/lookup.h"
 
 SQL_FUNCTION(invidx_tokenize);
@@ -59,8 +59,6 @@ prepare_call_site(FunctionCallInfo fcinfo, void **cache, int flags)
 	const text *spec = PG_GETARG_TEXT_PP(1);
 	CallSite *site = *cache;
 	MemoryContext caller;
-	Oid *types;
-	int ntypes;
 
 	if (site != NULL && strlen(site->spec) == VARSIZE_ANY_EXHDR(spec) &&
 		memcmp(site->spec, VARDATA_ANY(spec), VARSIZE_ANY_EXHDR(spec)) == 0)
@@ -70,8 +68,7 @@ prepare_call_site(FunctionCallInfo fcinfo, void **cache, int flags)
 	if (site == NULL)
 	{
 		site = *cache = palloc0(sizeof(CallSite));
-		get_func_signature(fcinfo->flinfo->fn_oid, &types, &ntypes);
-		site->body_type = types[0];
+		site->body_type = argument_type(fcinfo, 0);
 	}
 	else
 	{

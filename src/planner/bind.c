@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -22,7 +23,8 @@
 #include "planner/shards.h"
 #include "planner/statistics.h"
 
-SQL_FUNCTION(invidx_bind);
+SQL_FUNCTION(invidx_bind_text);
+SQL_FUNCTION(invidx_bind_value);
 SQL_FUNCTION(invidx_bind_query);
 SQL_FUNCTION(invidx_bind_match);
 SQL_FUNCTION(invidx_bind_score);
@@ -58,28 +60,54 @@ named_analyzer(const QueryValue *value)
 	return analyzer;
 }
 
+Oid
+argument_type(FunctionCallInfo fcinfo, int argument)
+{
+	HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(fcinfo->flinfo->fn_oid));
+	Oid type;
+
+	if (!HeapTupleIsValid(function))
+		elog(ERROR, "cache lookup failed for function %u", fcinfo->flinfo->fn_oid);
+	type = ((Form_pg_proc) GETSTRUCT(function))->proargtypes.values[argument];
+	ReleaseSysCache(function);
+	return type;
+}
+
 QueryValue *
 bind_argument(FunctionCallInfo fcinfo, int argument, const Analyzer *analyzer)
 {
-	if (get_fn_expr_argtype(fcinfo->flinfo, argument) == TEXTOID)
+	if (argument_type(fcinfo, argument) == TEXTOID)
 		return query_value_from_text(PG_GETARG_TEXT_PP(argument), analyzer);
 	if (analyzer == NULL)
 		return PG_GETARG_QUERY_VALUE(argument);
 	return query_value_bind(PG_GETARG_QUERY_VALUE(argument), analyzer);
 }
 
-/* _invidx_bind(query, analyzer) */
-Datum
-invidx_bind(PG_FUNCTION_ARGS)
+static const Analyzer *
+analyzer_argument(FunctionCallInfo fcinfo)
 {
-	const Analyzer *analyzer = analyzer_lookup(text_to_cstring(PG_GETARG_TEXT_PP(1)));
-
-	PG_RETURN_POINTER(bind_argument(fcinfo, 0, analyzer));
+	return analyzer_lookup(text_to_cstring(PG_GETARG_TEXT_PP(1)));
 }
 
+/* _invidx_bind(query, analyzer) may run for each row, so neither overload looks up its types. */
+Datum
+invidx_bind_text(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(query_value_from_text(PG_GETARG_TEXT_PP(0), analyzer_argument(fcinfo)));
+}
+
+Datum
+invidx_bind_value(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(query_value_bind(PG_GETARG_QUERY_VALUE(0), analyzer_argument(fcinfo)));
+}
+
+/* A call from the protocol's fast path or from a selectivity function has no expression. */
 static Node *
 first_argument(Node *call)
 {
+	if (call == NULL)
+		return NULL;
 	if (IsA(call, ScalarArrayOpExpr))
 		return linitial(((ScalarArrayOpExpr *) call)->args);
 	return linitial(IsA(call, FuncExpr) ? ((FuncExpr *) call)->args : ((OpExpr *) call)->args);

@@ -45,6 +45,12 @@ typedef struct QueryArgument
  */
 extern bool query_argument(FunctionCallInfo fcinfo, QueryArgument *cache);
 
+/*
+ * The type that the function is declared to take, which tells the overloads of one C function
+ * apart.  The call's expression would not do: it may be missing, or of a merely compatible type.
+ */
+extern Oid argument_type(FunctionCallInfo fcinfo, int argument);
+
 /* An argument, text or invidxquery, with "analyzer" unless that is NULL or it names its own. */
 extern QueryValue *bind_argument(FunctionCallInfo fcinfo, int argument, const Analyzer *analyzer);
 

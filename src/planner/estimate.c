@@ -7,6 +7,7 @@
 #include "access/genam.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -78,7 +79,11 @@ invidx_selectivity(PG_FUNCTION_ARGS)
 {
 	PlannerInfo *root = (PlannerInfo *) PG_GETARG_POINTER(0);
 	List *arguments = (List *) PG_GETARG_POINTER(2);
-	Selectivity selectivity = match_selectivity(root, linitial(arguments), lsecond(arguments));
+	Selectivity selectivity = DEFAULT_MATCH_SELECTIVITY;
+
+	/* Another operator may name this function too. */
+	if (is_match_function(get_opcode(PG_GETARG_OID(1))))
+		selectivity = match_selectivity(root, linitial(arguments), lsecond(arguments));
 
 	/*
 	 * Planning takes longer than most searches.  A plan made for the values of its parameters

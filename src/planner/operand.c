@@ -42,6 +42,12 @@ function_is(Oid function, PGFunction address)
 }
 
 bool
+is_match_function(Oid function)
+{
+	return function_is(function, invidx_match);
+}
+
+bool
 is_match_call(Node *node)
 {
 	OpExpr *match = (OpExpr *) node;
@@ -49,7 +55,7 @@ is_match_call(Node *node)
 	if (!IsA(node, OpExpr))
 		return false;
 	set_opfuncid(match);
-	return function_is(match->opfuncid, invidx_match);
+	return is_match_function(match->opfuncid);
 }
 
 bool
@@ -89,11 +95,12 @@ invidx_indexes(RelOptInfo *rel, bool all)
 static const Analyzer *
 constant_analyzer(Node *name)
 {
-	if (!IsA(name, Const) || ((Const *) name)->constisnull)
+	if (!IsA(name, Const) || ((Const *) name)->constisnull || exprType(name) != TEXTOID)
 		return NULL;
 	return analyzer_lookup(TextDatumGetCString(((Const *) name)->constvalue));
 }
 
+/* By name alone, so the function may be anyone's, with arguments of any type. */
 static bool
 is_call_of(Node *node, const char *name, int nargs)
 {
@@ -113,7 +120,8 @@ expected_analyzer(Node *query)
 		return constant_analyzer(list_nth(((FuncExpr *) query)->args, CONSTRUCTOR_ANALYZER));
 	if (is_call_of(query, "_invidx_bind", 2))
 	{
-		const Analyzer *own = expected_analyzer(linitial(((FuncExpr *) query)->args));
+		Node *given = linitial(((FuncExpr *) query)->args);
+		const Analyzer *own = exprType(given) == exprType(query) ? expected_analyzer(given) : NULL;
 
 		return own != NULL ? own : constant_analyzer(lsecond(((FuncExpr *) query)->args));
 	}

@@ -27,6 +27,7 @@ typedef struct IndexUse
 	List *scores;            /* distinct Operands; a tally counts as one, and stands alone */
 } IndexUse;
 
+extern bool is_match_function(Oid function);
 extern bool is_match_call(Node *node);
 extern bool is_score_call(Node *node); /* or that of a tally */
 extern bool is_tally(const Operand *score);

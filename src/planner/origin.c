@@ -243,6 +243,35 @@ trace_indexed_expression(Tracer tracer, Relation table, bool inherits, Node *nod
 	return true;
 }
 
+/* The planner puts a virtual column's expression in its place, in each query as it gets to it. */
+static bool
+trace_virtual_columns(Tracer tracer, Relation table, bool inherits, Node *node)
+{
+#if PG_VERSION_NUM >= 180000
+	const TupleConstr *constraints = RelationGetDescr(table)->constr;
+	RangeTblEntry rte = {.type = T_RangeTblEntry,
+						 .rtekind = RTE_RELATION,
+						 .relid = RelationGetRelid(table),
+						 .inh = inherits};
+	Query query = {.type = T_Query};
+	Scope scope = {&query};
+	Node *expanded;
+
+	if (constraints == NULL || !constraints->has_generated_virtual)
+		return false;
+	node = restate(node, NIL);
+	expanded = expand_generated_columns_in_expr(node, table, 1);
+	if (equal(expanded, node))
+		return false;
+	query.rtable = list_make1(&rte);
+	tracer.scope = &scope;
+	trace_node(tracer, expanded);
+	return true;
+#else
+	return false;
+#endif
+}
+
 static bool
 trace_relation(Tracer tracer, Node *node, Oid relid, bool inherits)
 {
@@ -255,6 +284,8 @@ trace_relation(Tracer tracer, Node *node, Oid relid, bool inherits)
 		tracer.scope = NULL;
 		trace_query(tracer, node, get_view_query(table));
 	}
+	else if (trace_virtual_columns(tracer, table, inherits, node))
+		traced = true;
 	else if (IsA(node, Var))
 		trace_table_columns(tracer, table, inherits, ((Var *) node)->varattno);
 	else

@@ -5,13 +5,24 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "catalog/objectaddress.h"
+#include "catalog/pg_namespace.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
+#include "utils/lsyscache.h"
 #include "utils/rls.h"
 
+#include "compat.h"
 #include "planner/operand.h"
 #include "planner/privacy.h"
+
+/* A table's OID gets past its schema, which a SELECT of the user's own would not. */
+static bool
+may_name(Oid relid)
+{
+	return schema_aclcheck(get_rel_namespace(relid), GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+}
 
 bool
 may_select(Oid relid, Node *expression, int varno)
@@ -20,6 +31,8 @@ may_select(Oid relid, Node *expression, int varno)
 	Oid user = GetUserId();
 	int member = -1;
 
+	if (!may_name(relid))
+		return false;
 	if (pg_class_aclcheck(relid, user, ACL_SELECT) == ACLCHECK_OK)
 		return true;
 	pull_varattnos(expression, varno, &columns);
@@ -31,6 +44,18 @@ may_select(Oid relid, Node *expression, int varno)
 			return false;
 	}
 	return columns != NULL;
+}
+
+void
+require_select(Oid relid, Node *key)
+{
+	if (may_select(relid, key, 1))
+		return;
+	if (!may_name(relid))
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_SCHEMA,
+					   get_namespace_name(get_rel_namespace(relid)));
+	aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(get_rel_relkind(relid)),
+				   get_rel_name(relid));
 }
 
 bool

@@ -13,6 +13,9 @@
 /* Whether the current user may select every column of "varno" that the expression uses. */
 extern bool may_select(Oid relid, Node *expression, int varno);
 
+/* Raises an error unless that holds for a key of the table. */
+extern void require_select(Oid relid, Node *key);
+
 /* Whether row security applies to the current user. */
 extern bool rows_are_hidden(Oid relid);
 

@@ -6,7 +6,6 @@
 
 #include "catalog/pg_type.h"
 #include "utils/datum.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "codec/length.h"
@@ -40,7 +39,7 @@ call_site(FunctionCallInfo fcinfo)
 	if (site == NULL)
 	{
 		site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(CallSite));
-		site->body_type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, 0));
+		site->body_type = argument_type(fcinfo, 0);
 		fcinfo->flinfo->fn_extra = site;
 	}
 	if (query_argument(fcinfo, &site->query))

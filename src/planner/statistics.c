@@ -6,12 +6,10 @@
 
 #include "access/genam.h"
 #include "access/table.h"
-#include "catalog/objectaddress.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -270,13 +268,15 @@ static Statistics *
 origin_statistics(const Origin *origin, const StatisticsRequest *request)
 {
 	Statistics *sums = statistics_create(request->query, 1);
-	Relation named = table_open(origin->table, AccessShareLock);
-	Node *key = origin_key(origin, named);
+	Relation named = try_table_open(origin->table, AccessShareLock);
+	Node *key;
 	ListCell *cell;
 
-	if (!may_select(origin->table, key, 1))
-		aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(named->rd_rel->relkind),
-					   RelationGetRelationName(named));
+	if (named == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u does not exist", origin->table));
+	key = origin_key(origin, named);
+	require_select(origin->table, key);
 	foreach (cell, origin_tables(origin, named))
 	{
 		Relation table = table_open(lfirst_oid(cell), NoLock);
