@@ -18,13 +18,20 @@
 #include "client/session.h"
 
 #define BATCH_SIZE (1024 * 1024)
+#define BATCH_LINES 65536
 
-/* Lines on their way to the server, as a text[] in its binary form */
+/* The SQLSTATE class of bad data */
+#define DATA_EXCEPTION "22"
+
+/* Lines of one file on their way to the server, as a text[] in its binary form */
 typedef struct Batch
 {
-	char *insert;
+	const char *table;
+	const char *schema;
 	const char *format;
+	const Input *input;
 	StringInfoData array;
+	const char **starts; /* of the lines, in the input */
 	int nlines;
 	int64 rows;
 } Batch;
@@ -38,21 +45,83 @@ typedef struct ArrayHeader
 	uint32 lower_bound;
 } ArrayHeader;
 
+/* Runs "command" on the parsed rows of the batch's first lines. */
+static PGresult *
+parse_lines(const Batch *batch, const char *command, int nlines)
+{
+	char *sql = psprintf("%s FROM pg_catalog.unnest(($1::pg_catalog.text[])[:%d]) line, "
+						 "%s.invidx_parse(line, $2::pg_catalog.text) parsed",
+						 command, nlines, batch->schema);
+	const char *values[] = {batch->array.data, batch->format};
+	int sizes[] = {batch->array.len, 0};
+	int is_binary[] = {true, false};
+	PGresult *result = PQexecParams(session_connection(), sql, lengthof(values), NULL, values,
+									sizes, is_binary, 0);
+
+	pfree(sql);
+	return result;
+}
+
+static bool
+is_bad_data(const PGresult *result)
+{
+	const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	return state && strncmp(state, DATA_EXCEPTION, strlen(DATA_EXCEPTION)) == 0;
+}
+
+/* Whether the batch's first lines are refused.  The import's transaction must have ended. */
+static bool
+has_bad_line(const Batch *batch, int nlines)
+{
+	PGresult *result = parse_lines(batch, "SELECT pg_catalog.count(*)", nlines);
+	bool is_bad = is_bad_data(result);
+
+	PQclear(result);
+	return is_bad;
+}
+
+/* The server does not say which line it refused, so this finds it by bisection. */
+static const char *
+find_bad_line(const Batch *batch)
+{
+	int good = 0;
+	int bad = batch->nlines;
+
+	session_run("ROLLBACK");
+
+	/* An array that cannot be converted to the server's encoding is refused whole. */
+	if (has_bad_line(batch, 0))
+		return batch->input->name;
+	while (bad - good > 1)
+	{
+		int middle = good + (bad - good) / 2;
+
+		if (has_bad_line(batch, middle))
+			bad = middle;
+		else
+			good = middle;
+	}
+	return input_place(batch->input, batch->starts[good]);
+}
+
 static void
 send_batch(Batch *batch)
 {
 	ArrayHeader header = {pg_hton32(1), 0, pg_hton32(TEXTOID), pg_hton32(batch->nlines),
 						  pg_hton32(1)};
-	const char *values[] = {batch->array.data, batch->format};
-	int sizes[] = {batch->array.len, 0};
-	int is_binary[] = {true, false};
+	char *insert;
 	PGresult *result;
 
 	if (batch->nlines == 0)
 		return;
 	memcpy(batch->array.data, &header, sizeof(header));
-	result = session_check(PQexecParams(session_connection(), batch->insert, lengthof(values), NULL,
-										values, sizes, is_binary, 0));
+	insert = psprintf("INSERT INTO %s SELECT parsed.*", batch->table);
+	result = parse_lines(batch, insert, batch->nlines);
+	pfree(insert);
+	if (is_bad_data(result))
+		session_fail(result, find_bad_line(batch));
+	session_check(result);
 	batch->rows += strtoll(PQcmdTuples(result), NULL, 10);
 	PQclear(result);
 	resetStringInfo(&batch->array);
@@ -64,11 +133,12 @@ add_line(Batch *batch, const char *line, int size)
 {
 	uint32 size_bytes = pg_hton32(size);
 
-	if (batch->nlines++ == 0)
+	if (batch->nlines == 0)
 		appendStringInfoSpaces(&batch->array, sizeof(ArrayHeader));
+	batch->starts[batch->nlines++] = line;
 	appendBinaryStringInfo(&batch->array, (const char *) &size_bytes, sizeof(size_bytes));
 	appendBinaryStringInfo(&batch->array, line, size);
-	if (batch->array.len >= BATCH_SIZE)
+	if (batch->array.len >= BATCH_SIZE || batch->nlines == BATCH_LINES)
 		send_batch(batch);
 }
 
@@ -127,6 +197,7 @@ import_file(Batch *batch, const char *path, const char *encoding)
 	Input input;
 
 	input_open(&input, path, encoding);
+	batch->input = &input;
 	for (const char *line = input.start; line < input.end;
 		 line = skip_line_end(line_end, input.end))
 	{
@@ -144,6 +215,8 @@ import_file(Batch *batch, const char *path, const char *encoding)
 		add_line(batch, line, (int) (text_end - line));
 		progress_show(line_end - input.start, input.end - input.start, "bytes");
 	}
+	send_batch(batch);
+	batch->input = NULL;
 	input_close(&input);
 }
 
@@ -164,21 +237,18 @@ void
 run_import(const Options *options)
 {
 	const char *table = quote_table(options->table);
-	Batch batch = {.format = options->format};
+	Batch batch = {.table = table, .format = options->format};
 	FileList files = {0};
 
 	for (int i = 0; i < options->noperands; i++)
 		list_parts(&files, options->operands[i]);
 
-	batch.insert = psprintf("INSERT INTO %s SELECT parsed.* "
-							"FROM pg_catalog.unnest($1::pg_catalog.text[]) line, "
-							"%s.invidx_parse(line, $2::pg_catalog.text) parsed",
-							table, extension_schema());
+	batch.schema = extension_schema();
+	batch.starts = pg_malloc(BATCH_LINES * sizeof(char *));
 	initStringInfo(&batch.array);
 	session_run("CREATE TABLE %s (word text, doc text, count bigint)", table);
 	for (int i = 0; i < files.count; i++)
 		import_file(&batch, files.paths[i], options->encoding);
-	send_batch(&batch);
 	progress_clear();
 	pg_log_info("imported " INT64_FORMAT " rows into %s (word, doc, count)", batch.rows, table);
 }

@@ -16,15 +16,16 @@
 static PGconn *connection;
 static PGcancel *cancel;
 
-static void
-fail(const PGresult *result)
+void
+session_fail(const PGresult *result, const char *place)
 {
 	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 	const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
 	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
 
 	progress_clear();
-	pg_log_error("%s", message ? message : PQerrorMessage(connection));
+	pg_log_error("%s%s%s", place ? place : "", place ? ": " : "",
+				 message ? message : PQerrorMessage(connection));
 	if (detail)
 		pg_log_error_detail("%s", detail);
 	if (hint)
@@ -77,7 +78,7 @@ session_open(const Options *options)
 	}
 	free(password);
 	if (PQstatus(connection) != CONNECTION_OK)
-		fail(NULL);
+		session_fail(NULL, NULL);
 
 	cancel = PQgetCancel(connection);
 	signal(SIGINT, cancel_and_die);
@@ -102,7 +103,7 @@ PGresult *
 session_check(PGresult *result)
 {
 	if (PQresultStatus(result) == PGRES_FATAL_ERROR)
-		fail(result);
+		session_fail(result, NULL);
 	return result;
 }
 
@@ -131,7 +132,7 @@ static const char *
 check_quoted(const char *quoted)
 {
 	if (!quoted)
-		fail(NULL);
+		session_fail(NULL, NULL);
 	return quoted;
 }
 

@@ -15,6 +15,9 @@ extern void session_close(void);
 
 extern PGconn *session_connection(void);
 
+/* Reports a failed result, or the connection's error if it is NULL.  "place" may be NULL too. */
+extern void session_fail(const PGresult *result, const char *place) __attribute__((noreturn));
+
 /* Returns the result, unless it is an error. */
 extern PGresult *session_check(PGresult *result);
 extern void session_run(const char *format, ...) pg_attribute_printf(1, 2);

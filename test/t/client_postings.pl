@@ -60,7 +60,14 @@ command_ok([ qw(invidx import padded), "$dir/padded" ], 'padded and blank lines'
 is(sql('TABLE ann.padded'), "a|b|1\nc|d|2", 'padding is no part of a count');
 
 append_to_file("$dir/bad", "a\tb-->1\t\nno postings here\n");
-command_fails_like([ qw(invidx import bad), "$dir/bad" ], qr/no postings here/, 'a bad line');
+command_fails_like([ qw(invidx import bad), "$dir/bad" ], qr/bad:2: .*no postings here/, 'a bad line');
+for my $line (1, 65_536, 70_000)
+{
+	append_to_file("$dir/bad$line", "a--b\t1\n" x ($line - 1) . "a--b\tx\n" x 2);
+	command_fails_like(
+		[ qw(invidx import bad -f counts), "$dir/padded", "$dir/bad$line" ],
+		qr/bad$line:$line: /, "the first bad line is named: $line");
+}
 is(sql(q{SELECT to_regclass('bad')}), q{}, 'a failed import leaves no table');
 command_fails_like([ qw(invidx import files), "$dir/counts" ], qr/already exists/, 'replacing');
 command_fails_like([qw(invidx export files -c text)], qr/"text".*body/s, 'an unknown column');
