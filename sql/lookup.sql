@@ -60,6 +60,8 @@ SELECT * FROM compare(ARRAY[
     $$word = nullif($1, $1)$$, $$word LIKE 'w299%'$$, $$word LIKE 'w29_9'$$, $$word LIKE 'r\are'$$,
     $$word LIKE $1 || '%'$$, $$word ^@ '水'$$, $$word ^@ ANY ('{r,ra,w2999}')$$,
     $$word COLLATE "C" = 'rare' AND word LIKE 'r%'$$,
+    $$word = $1 OR 'run' = word OR word = nullif($1, $1)$$, $$starts_with(word, 'ra') OR word ^@ '水'$$,
+    $$word = 'run' OR word LIKE 'ra%'$$, $$word = 'run' OR word IN ('rare', 'agre')$$, $$starts_with('rarely', word)$$,
     $$word LIKE '%are'$$, $$word <> ALL ('{rare}') AND word < 'c'$$,
     $$word = ANY (ARRAY(SELECT repeat('w', 999) || generate_series(1, 70)) || $2)$$]);
 

@@ -74,21 +74,38 @@ singleton_array(Node *element)
 	return (Node *) array;
 }
 
-static bool
-match_comparison(Node *clause, Comparison *comparison)
+/* The function that an operator or a call runs, and its arguments; or InvalidOid. */
+static Oid
+compared_by(Node *clause, List **args)
 {
-	bool is_any = IsA(clause, ScalarArrayOpExpr) && ((ScalarArrayOpExpr *) clause)->useOr;
-	Oid function;
-	List *args;
+	switch (nodeTag(clause))
+	{
+		case T_OpExpr:
+			*args = ((OpExpr *) clause)->args;
+			return get_opcode(((OpExpr *) clause)->opno);
+		case T_ScalarArrayOpExpr:
+			*args = ((ScalarArrayOpExpr *) clause)->args;
+			return ((ScalarArrayOpExpr *) clause)->useOr
+					   ? get_opcode(((ScalarArrayOpExpr *) clause)->opno)
+					   : InvalidOid;
+		case T_FuncExpr:
+			*args = ((FuncExpr *) clause)->args;
+			return ((FuncExpr *) clause)->funcid;
+		default:
+			return InvalidOid;
+	}
+}
+
+static bool
+match_one_comparison(Node *clause, Comparison *comparison)
+{
+	bool is_any = IsA(clause, ScalarArrayOpExpr);
+	List *args = NIL;
+	Oid function = compared_by(clause, &args);
 	Node *operand;
 
-	if (!is_any && !IsA(clause, OpExpr))
-		return false;
-	function =
-		get_opcode(is_any ? ((ScalarArrayOpExpr *) clause)->opno : ((OpExpr *) clause)->opno);
 	if (function != F_TEXTEQ && function != F_TEXTLIKE && function != F_STARTS_WITH)
 		return false;
-	args = is_any ? ((ScalarArrayOpExpr *) clause)->args : ((OpExpr *) clause)->args;
 	if (is_word_column(linitial(args), &comparison->word_rel))
 		operand = lsecond(args);
 	else if (function == F_TEXTEQ && !is_any &&
@@ -105,6 +122,35 @@ match_comparison(Node *clause, Comparison *comparison)
 					   : function == F_TEXTLIKE ? LOOKUP_LIKE
 												: LOOKUP_PREFIX;
 	comparison->operands = is_any ? copyObject(operand) : singleton_array(copyObject(operand));
+	return true;
+}
+
+/* An OR of comparisons of one kind is that comparison with ANY of their operands. */
+static bool
+match_comparison(Node *clause, Comparison *comparison)
+{
+	ListCell *cell;
+
+	if (!is_orclause(clause))
+		return match_one_comparison(clause, comparison);
+	foreach (cell, ((BoolExpr *) clause)->args)
+	{
+		Comparison arm;
+
+		if (IsA(lfirst(cell), ScalarArrayOpExpr) || !match_one_comparison(lfirst(cell), &arm))
+			return false;
+		if (foreach_current_index(cell) == 0)
+			*comparison = arm;
+		else if (arm.word_rel == comparison->word_rel && arm.kind == comparison->kind)
+		{
+			ArrayExpr *operands = castNode(ArrayExpr, comparison->operands);
+
+			operands->elements =
+				list_concat(operands->elements, castNode(ArrayExpr, arm.operands)->elements);
+		}
+		else
+			return false;
+	}
 	return true;
 }
 
