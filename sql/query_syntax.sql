@@ -77,7 +77,7 @@ INSERT INTO docs (body) VALUES ('read.csv(file) from 10.0.0.1'), ('file: csv rea
     ('attempt_0012_m_000003 m_0011'), ('regression'), ('regerssoin'), ('digression'), ('x -12 --verbose'), ('x');
 SELECT query, pg_temp.hits(invidx_query(query)) FROM unnest(ARRAY[
     'read.csv(file)', '10.0.0.1', 'attempt_0011_m*', 'attempt_001*', 'regress*', 'regresion~', 'regression~', 'reg~ression',
-    'x -12', 'x --verbose', 'x -verbose', '早餐~']) query;
+    'x -12', 'x --verbose', 'x -verbose', '早餐~', 'attempt*, 0012', 'regresion~?!', 'regress.*', '*.']) query;
 
 -- A repeat counts in a score only in a long query for any word.
 SELECT match, words, round((SELECT invidx_score(body, query) FROM docs WHERE body @@@ query ORDER BY 1 DESC LIMIT 1)::numeric

@@ -129,11 +129,21 @@ closes_group(const Scanner *scanner, UChar32 c)
 	return c == ')' && scanner->depth > 0 && scanner->unclosed[scanner->depth] == 0;
 }
 
+/* A comma or the like may follow a star or a tilde, as in "regress*, model". */
+static uint32
+trim_punctuation(const Scanner *scanner, uint32 end)
+{
+	while (end > scanner->offset && strchr(",.;:?!", scanner->text[end - 1]) != NULL)
+		end--;
+	return end;
+}
+
 static void
 scan_text(Scanner *scanner)
 {
 	int *unclosed = &scanner->unclosed[scanner->depth];
 	uint32 end = scanner->offset;
+	uint32 sign_end;
 	uint32 next;
 	UChar32 c;
 
@@ -142,8 +152,9 @@ scan_text(Scanner *scanner)
 		*unclosed += (c == '(') - (c == ')');
 		end = next;
 	}
-	if (ends_with(scanner, end, '*') || ends_with(scanner, end, '~'))
-		add_text(scanner, ITEM_TEXT, end - 1, scanner->text[end - 1]);
+	sign_end = trim_punctuation(scanner, end);
+	if (ends_with(scanner, sign_end, '*') || ends_with(scanner, sign_end, '~'))
+		add_text(scanner, ITEM_TEXT, sign_end - 1, scanner->text[sign_end - 1]);
 	else
 		add_text(scanner, ITEM_TEXT, end, '\0');
 	scanner->offset = end;
