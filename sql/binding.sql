@@ -232,6 +232,22 @@ EXECUTE cached;
 DROP INDEX stemmed_m;
 EXECUTE cached;
 
+-- Other types are indexed by a cast, and have that index's analyzer, under row security too.
+BEGIN;
+CREATE TABLE casts (id int, page xml, data json, labels varchar[], code char(9));
+INSERT INTO casts VALUES (1, '<p>running</p>', '["running"]', '{running}', 'running');
+SET LOCAL client_min_messages = warning;
+CREATE INDEX ON casts USING invidx ((page::text), (data::jsonb), (labels::text[]), (code::text)) WITH (analyzer = 'english');
+CREATE ROLE regress_binding;
+GRANT USAGE ON SCHEMA binding TO regress_binding;
+GRANT SELECT ON casts TO regress_binding;
+ALTER TABLE casts ENABLE ROW LEVEL SECURITY;
+CREATE POLICY everything ON casts USING (true);
+SET ROLE regress_binding;
+SELECT e.* FROM unnest('{page::text, data::jsonb, labels, code}'::text[]) body,
+    exceptions('{1}', format($$SELECT id FROM casts WHERE %1$s @@@ 'run' AND invidx_score(%1$s, 'run') > 0$$, body)) e;
+ROLLBACK;
+
 -- A virtual column, from PostgreSQL 18 on, is its expression under every plan.
 DO $$ BEGIN
     IF current_setting('server_version_num')::int < 180000 THEN RETURN; END IF;

@@ -6,9 +6,11 @@
 
 #include "access/genam.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/ruleutils.h"
@@ -70,6 +72,16 @@ describe_key(Relation table, Node *key)
 	return deparse_expression(
 		key, deparse_context_for(RelationGetRelationName(table), RelationGetRelid(table)), false,
 		false);
+}
+
+char *
+key_as_operand(Relation table, Node *key)
+{
+	Oid type = getBaseType(exprType(key));
+
+	if (type != JSONBOID)
+		type = type_is_array(type) ? TEXTARRAYOID : TEXTOID;
+	return psprintf("(%s)::%s", describe_key(table, key), format_type_be_qualified(type));
 }
 
 typedef struct Lineage

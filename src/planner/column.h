@@ -27,6 +27,9 @@ extern Node *column_key(Relation table, AttrNumber attnum);
 extern Node *index_key(Relation index, int column);
 extern char *describe_key(Relation table, Node *key);
 
+/* The key as SQL, cast to the very type that one of our operators takes. */
+extern char *key_as_operand(Relation table, Node *key);
+
 /* The key of "parent" in the terms of one of its descendants. */
 extern Node *key_for_child(Node *key, Relation parent, Relation child);
 

@@ -62,7 +62,10 @@ enclosing_scope(const Scope *scope, Index levels)
 	return scope;
 }
 
-/* Numbers, dates and the like have no say in the analyzer of an expression. */
+/*
+ * Numbers, dates and the like have no say in the analyzer of an expression.  XML has: its cast to
+ * text is a mere relabeling, so an index on that cast is one on the column.
+ */
 static bool
 type_holds_text(Oid type)
 {
@@ -72,7 +75,7 @@ type_holds_text(Oid type)
 	bool preferred;
 
 	get_type_category_preferred(OidIsValid(element) ? element : base, &category, &preferred);
-	return category == TYPCATEGORY_STRING || base == JSONBOID;
+	return category == TYPCATEGORY_STRING || base == JSONBOID || base == XMLOID;
 }
 
 static void

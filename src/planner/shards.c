@@ -98,8 +98,8 @@ statistics_query(Relation table, Node *key, const StatisticsRequest *request)
 						  schema, describe_key(table, key), query_literal(request->value, type));
 
 	if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
-		return psprintf("%s ONLY %s WHERE (%s) OPERATOR(%s.@@@=) %s", head, name,
-						describe_key(table, key), schema, query_literal(nothing, type));
+		return psprintf("%s ONLY %s WHERE %s OPERATOR(%s.@@@=) %s", head, name,
+						key_as_operand(table, key), schema, query_literal(nothing, type));
 
 	/* Citus passes the command through format(), with the name of each shard. */
 	return psprintf("SELECT CASE WHEN success THEN result::%s END, result"

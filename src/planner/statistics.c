@@ -234,11 +234,11 @@ count_visible_rows(const Origin *origin, Relation table, Node *key,
 	const bool *needed = score_needs_df(request->query);
 	Oid schema = extension_schema();
 	Oid type = query_type(schema);
-	char *sql = psprintf("SELECT pg_catalog.count(*) FROM %s%s WHERE (%s) OPERATOR(%s.@@@=) $1",
+	char *sql = psprintf("SELECT pg_catalog.count(*) FROM %s%s WHERE %s OPERATOR(%s.@@@=) $1",
 						 origin->inherits ? "" : "ONLY ",
 						 quote_qualified_identifier(get_namespace_name(RelationGetNamespace(table)),
 													RelationGetRelationName(table)),
-						 describe_key(table, key), quote_identifier(get_namespace_name(schema)));
+						 key_as_operand(table, key), quote_identifier(get_namespace_name(schema)));
 	SPIPlanPtr plan;
 
 	SPI_connect();
