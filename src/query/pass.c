@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "query/pass.h"
 
 #define ROUNDING_SLACK 2e-5F
@@ -54,6 +56,14 @@ is_dense_word(const Bounded *bounded)
 	return !is_phrase(bounded) && bounded->leaf->reader->driver->list->is_dense;
 }
 
+static StepKind
+first_look(const Bounded *bounded)
+{
+	if (is_phrase(bounded))
+		return STEP_GUESS;
+	return is_dense_word(bounded) ? STEP_TEST : STEP_SCORE;
+}
+
 static void
 add_step(Pass *pass, StepKind kind, Bounded *subject)
 {
@@ -68,8 +78,7 @@ pass_plan(Pass *pass)
 
 	pass->nsteps = 0;
 	for (int i = 0; i < nothers; i++)
-		add_step(pass, is_phrase(others[i]) || is_dense_word(others[i]) ? STEP_GUESS : STEP_SCORE,
-				 others[i]);
+		add_step(pass, first_look(others[i]), others[i]);
 	pass->others_bound = 0;
 	for (int i = nothers - 1; i >= 0; i--)
 	{
@@ -124,16 +133,34 @@ look_up(const Step *step, const Batch *batch, Batch *found, float *shares)
 	else
 	{
 		posting_cursor_keep(leaf->reader->driver, batch, found);
-		if (!is_phrase(step->subject))
-		{
-			for (uint32 i = 0; i < BATCH_DOCS; i++)
-				shares[i] = step->subject->bound;
-			return;
-		}
 		posting_cursor_count_each(leaf->reader->driver, found);
 	}
 	bm25_shares(&leaf->bm25, leaf->lengths, found->docs, found->values, found->count, 0, shares,
 				reached);
+}
+
+/* The commonest step of all, and so a single loop. */
+static void
+test_word(Pass *pass, const Step *step)
+{
+	Batch *batch = &pass->batch;
+	const Bounded *word = step->subject;
+	float needed = pass->best->cutoff - pass->slack - step->pending;
+	float gains[2] = {word->leaf->required ? -INFINITY : 0, word->bound};
+	uint32 count = posting_cursor_test(word->leaf->reader->driver, batch);
+	uint32 kept = 0;
+
+	for (uint32 i = 0; i < count; i++)
+	{
+		uint32 slot = batch->slots[i];
+		float gain = gains[batch->values[i]];
+		float sum = pass->sums[slot] + gain;
+
+		word->shares[slot] = gain;
+		pass->sums[slot] = sum;
+		kept = batch_keep_if(batch, i, batch, kept, sum >= needed);
+	}
+	batch->count = kept;
 }
 
 static void
@@ -209,6 +236,8 @@ pass_flush(Pass *pass)
 	{
 		if (step->kind == STEP_EXCLUDE)
 			exclude(pass, step->subject->leaf->reader);
+		else if (step->kind == STEP_TEST)
+			test_word(pass, step);
 		else
 			take_step(pass, step);
 	}

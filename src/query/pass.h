@@ -22,7 +22,8 @@ typedef struct Bounded
 
 typedef enum StepKind
 {
-	STEP_GUESS,  /* bounds a share cheaply: by a bitmap, or by the count of a phrase's driver */
+	STEP_TEST,   /* guesses a dense word's share by its bitmap: its bound, or 0 */
+	STEP_GUESS,  /* guesses a phrase's, by the count of its driver */
 	STEP_SCORE,  /* computes it */
 	STEP_REFINE, /* computes it, in place of a guess */
 	STEP_EXCLUDE /* drops the documents that an earlier pass has seen to */

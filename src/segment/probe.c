@@ -30,18 +30,42 @@ is_scattered(const uint32 *values, uint32 count, uint32 distance)
 	return count > 1 && values[count - 1] - values[0] >= count * distance;
 }
 
+static ALWAYS_INLINE void
+prefetch_chunks(const PostingList *list, const Batch *batch)
+{
+	if (!is_scattered(batch->docs, batch->count, SCATTERED_DOCS))
+		return;
+	for (uint32 i = 0; i < batch->count; i++)
+		segment_prefetch(list->segment, list->chunks + chunk_word_offset(batch->docs[i]));
+}
+
+static ALWAYS_INLINE uint32
+posting_cursor_test_body(PostingCursor *cursor, Batch *batch)
+{
+	uint32 count = batch->count;
+
+	prefetch_chunks(cursor->list, batch);
+	for (uint32 i = 0; i < count;)
+	{
+		uint32 number = batch->docs[i] / CHUNK_DOCS;
+		const Chunk *chunk = posting_cursor_chunk(cursor, number);
+
+		do
+			batch->values[i] = chunk_has(chunk, batch->docs[i]);
+		while (++i < count && batch->docs[i] / CHUNK_DOCS == number);
+	}
+	return count;
+}
+
+CPU_DISPATCH(uint32, posting_cursor_test, (PostingCursor * cursor, Batch *batch), (cursor, batch))
+
 static ALWAYS_INLINE uint32
 keep_in_chunks_body(PostingCursor *cursor, const Batch *in, Batch *out)
 {
-	const PostingList *list = cursor->list;
 	uint32 count = in->count;
 	uint32 kept = 0;
 
-	if (is_scattered(in->docs, count, SCATTERED_DOCS))
-	{
-		for (uint32 i = 0; i < count; i++)
-			segment_prefetch(list->segment, list->chunks + chunk_word_offset(in->docs[i]));
-	}
+	prefetch_chunks(cursor->list, in);
 	for (uint32 i = 0; i < count;)
 	{
 		uint32 number = in->docs[i] / CHUNK_DOCS;

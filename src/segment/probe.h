@@ -51,6 +51,9 @@ extern void batch_keep_marked(Batch *batch, const bool *marked, bool wanted);
 /* Keeps the documents that the list holds, with their ordinals.  "out" may be "in". */
 extern void posting_cursor_keep(PostingCursor *cursor, const Batch *in, Batch *out);
 
+/* For a dense list: sets each of the batch's values to 1 if the list holds it, or else to 0. */
+extern uint32 posting_cursor_test(PostingCursor *cursor, Batch *batch);
+
 /* The ordinal of one document, or -1 if the list does not hold it. */
 extern int32 posting_cursor_find(PostingCursor *cursor, uint32 doc);
 
