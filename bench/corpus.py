@@ -35,6 +35,11 @@ def load_table(table: str, path: Path) -> None:
         sys.exit(f"could not load {path}")
 
 
+def vacuum(table: str) -> None:
+    """No page becomes all-visible until its rows' commit has reached the disk."""
+    db.run(f"CHECKPOINT; VACUUM (FREEZE, ANALYZE) {table}")
+
+
 class Corpus:
     """A table with an integer id and a body."""
 
@@ -42,7 +47,7 @@ class Corpus:
         self.table = table
         self.index = f"{table}_index"
         self.queries_from = queries_from
-        db.run(f"VACUUM (FREEZE, ANALYZE) {table}")
+        vacuum(table)
 
     def derive(self, table: str, select: str) -> "Corpus":
         """A new table, to be searched with the same queries."""

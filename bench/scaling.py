@@ -3,7 +3,7 @@
 from statistics import mean
 
 import report
-from corpus import Corpora
+from corpus import Corpora, vacuum
 from searching import beside_lucene, mean_top, top_times
 from server import db
 
@@ -38,8 +38,8 @@ def partitions(corpora: Corpora) -> None:
         db.run(f"""CREATE TABLE part{number} PARTITION OF parts
                    FOR VALUES WITH (MODULUS {PARTITIONS}, REMAINDER {number})""")
     db.run("""INSERT INTO parts TABLE posts;
-              CREATE INDEX ON parts USING invidx (body);
-              VACUUM (FREEZE, ANALYZE) parts""")
+              CREATE INDEX ON parts USING invidx (body)""")
+    vacuum("parts")
     ours = mean(top_times("parts", corpora.main.queries).values())
     one = mean_top(corpora.main)
     report.cost(f"top 10 over {PARTITIONS} partitions", ours, "one table", one)

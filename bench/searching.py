@@ -139,7 +139,8 @@ def clients(corpora: Corpora) -> None:
     report.cost("a connection's first query", first, "first fetch by key", by_key)
 
     writer = pgbench(
-        f"\\set id random(1, {corpus.rows})\nUPDATE written SET body = body || ' ' WHERE id = :id",
+        f"\\set id random(1, {corpus.rows})\n"
+        "UPDATE written SET body = body || ' ' WHERE id = :id;\n",
         4,
     )
     busy = read_for_a_while()
