@@ -164,7 +164,7 @@ first_wanted(const ScanPlan *plan, const NullableDatum *values)
 	double limit = hinted_count(values, plan->limit);
 	double rows = (limit > 0 ? limit : DEFAULT_WANTED) + hinted_count(values, plan->offset);
 
-	return (uint64) Min((rows * 1.125 + 1) / plan->filter_selectivity, MAX_FIRST_WANTED);
+	return (uint64) Min((rows * plan->page_share * 1.125 + 1) / plan->filter_selectivity, MAX_FIRST_WANTED);
 }
 
 void

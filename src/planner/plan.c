@@ -11,6 +11,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 
@@ -37,6 +38,18 @@ place_hint(PlannerInfo *root, RelOptInfo *rel, CustomScan *scan, Node *count)
 	return count != NULL && is_scan_constant(root, count, rel) ? place_argument(scan, count) : -1;
 }
 
+/* Twice a partition's share of the rows, since asking the index again costs more than a few hits.
+ */
+static double
+estimate_page_share(PlannerInfo *root, const RelOptInfo *rel)
+{
+	if (rel->top_parent_relids == NULL)
+		return 1;
+	return Min(2 * rel->rows /
+				   Max(find_base_rel(root, bms_singleton_member(rel->top_parent_relids))->rows, 1),
+			   1);
+}
+
 static ScanPlan *
 describe_scan(PlannerInfo *root, CustomScan *scan, const ScanChoice *choice, const IndexUse *use)
 {
@@ -56,6 +69,7 @@ describe_scan(PlannerInfo *root, CustomScan *scan, const ScanChoice *choice, con
 	plan->offset = place_hint(root, rel, scan, ranked ? root->parse->limitOffset : NULL);
 	plan->is_discreet = !sees_all_rows(root, rel->relid, (Node *) choice->index->indextlist);
 	plan->filter_selectivity = choice->filter_selectivity;
+	plan->page_share = estimate_page_share(root, rel);
 	plan->prefilter_rows = choice->prefilter_rows;
 	plan->nconditions = list_length(use->conditions);
 	plan->nscores = list_length(use->scores);

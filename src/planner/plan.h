@@ -54,6 +54,7 @@ typedef struct ScanPlan
 	int offset;
 	bool is_discreet; /* some matches may be hidden from the user, so no counter shows them */
 	double filter_selectivity;
+	double page_share; /* how much of a page of ranked rows this table is likely to give */
 	double prefilter_rows;
 	int nconditions;
 	int nscores;

@@ -24,12 +24,6 @@ batch_keep_marked(Batch *batch, const bool *marked, bool wanted)
 	batch->count = kept;
 }
 
-static inline bool
-is_scattered(const uint32 *values, uint32 count, uint32 distance)
-{
-	return count > 1 && values[count - 1] - values[0] >= count * distance;
-}
-
 static ALWAYS_INLINE void
 prefetch_chunks(const PostingList *list, const Batch *batch)
 {

@@ -45,6 +45,13 @@ batch_keep_if(const Batch *in, uint32 i, Batch *out, uint32 kept, bool stays)
 	return kept + stays;
 }
 
+/* Whether increasing values lie at least so far apart, on average. */
+static inline bool
+is_scattered(const uint32 *values, uint32 count, uint32 distance)
+{
+	return count > 1 && values[count - 1] - values[0] >= count * distance;
+}
+
 /* Drops the documents that "marked", by slot, differs from "wanted" for. */
 extern void batch_keep_marked(Batch *batch, const bool *marked, bool wanted);
 

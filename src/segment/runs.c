@@ -6,6 +6,9 @@
 
 #include "segment/runs.h"
 
+/* The CPU foresees the reads of runs that are closer than this, in postings. */
+#define SCATTERED_RUNS 4
+
 static void
 map_block(PostingCursor *cursor, uint32 number)
 {
@@ -57,11 +60,13 @@ void
 posting_cursor_locate(PostingCursor *cursor, const uint32 *ordinals, uint32 count,
 					  PositionRun *runs)
 {
+	bool prefetch = cursor->list->docs == NULL && is_scattered(ordinals, count, SCATTERED_RUNS);
+
 	posting_cursor_prefetch_each(cursor, ordinals, count);
 	for (uint32 i = 0; i < count; i++)
 	{
 		runs[i] = locate(cursor, ordinals[i]);
-		if (cursor->list->docs == NULL)
+		if (prefetch)
 			segment_prefetch(cursor->list->segment, runs[i].start / 8);
 	}
 }
