@@ -1,4 +1,4 @@
-# The index under SERIALIZABLE, rewrites of its table, and a concurrent build.
+# The index under SERIALIZABLE, rewrites of its table, a concurrent build, and a cursor on a temporary table.
 
 setup
 {
@@ -13,6 +13,7 @@ teardown { DROP TABLE notes; }
 
 session a
 setup { SET enable_seqscan = off; RESET invidx.debug_pause_at; }
+step a_begin_plain	{ BEGIN; SET LOCAL enable_sort = off; }
 step a_begin		{ BEGIN ISOLATION LEVEL SERIALIZABLE; }
 step a_no_pear		{ SELECT id FROM notes WHERE body @@@ 'pear'; }
 step a_stop			{ SET invidx.debug_pause_at = 'tokenized'; }
@@ -26,6 +27,21 @@ step a_search
 step a_bitmap		{ SET LOCAL enable_indexscan = off; }
 step a_count_pears	{ SELECT count(*) FROM notes WHERE body @@@ 'pear'; }
 step a_check		{ SELECT documents FROM invidx_info('notes_other'), invidx_check('notes_other'); }
+step a_temporary
+{
+	CREATE TEMP TABLE drafts WITH (vacuum_truncate = off) AS
+	SELECT id, 'old ' || repeat('pad ', id % 50) || md5(id::text) AS body FROM generate_series(1, 3000) id;
+	CREATE INDEX drafts_index ON drafts USING invidx (body);
+	INSERT INTO drafts VALUES (0, 'old ' || repeat('pad ', 99));
+}
+step a_cursor
+{
+	DECLARE ranked CURSOR FOR SELECT id FROM drafts WHERE body @@@ 'old' ORDER BY invidx_score(body, 'old') DESC;
+	MOVE 1 IN ranked;
+}
+step a_merge		{ SELECT invidx_merge('drafts_index'); }
+step a_add_draft	{ INSERT INTO drafts VALUES (-1, 'new'); }
+step a_last			{ MOVE 2999 IN ranked; FETCH ALL FROM ranked; }
 
 session b
 setup { SET enable_seqscan = off; }
@@ -60,3 +76,6 @@ permutation b_add_pear a_search b_full a_search b_cluster a_search b_retype a_se
 
 # A concurrent build learns of the rows that went to its buffer, and does not add them again.
 permutation a_begin a_add_apple b_build g_hold a_commit a_add_apple g_release a_check
+
+# The horizon of a temporary table ignores its own session's cursor, whose pages must stay all the same.
+permutation a_temporary a_begin_plain a_cursor a_merge b_add_pear a_add_draft a_merge a_last a_commit

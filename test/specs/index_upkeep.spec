@@ -29,19 +29,14 @@ setup
 	DO $$ BEGIN
 		PERFORM pg_advisory_lock(hashtext(step))
 		FROM unnest(ARRAY['sealed', 'blob-written', 'claimed', 'compaction-written', 'surveyed',
-			'directory-read', 'page-freed', 'idle']) step;
+			'directory-read', 'page-freed', 'idle', 'truncating']) step;
 	END $$;
 }
 step open		{ DO $$ BEGIN PERFORM pg_advisory_unlock_all(); END $$; }
 step end_idle	{ DO $$ BEGIN PERFORM pg_advisory_unlock(hashtext('idle')); END $$; }
-step next_idle
-{
-	DO $$ BEGIN
-		PERFORM pg_advisory_unlock(hashtext('idle'));
-		PERFORM pg_advisory_lock(hashtext('idle'));
-	END $$;
-}
-step await	{ }
+step next_idle	{ DO $$ BEGIN PERFORM pg_advisory_lock(hashtext('idle')); END $$; }
+step end_truncating	{ DO $$ BEGIN PERFORM pg_advisory_unlock(hashtext('truncating')); END $$; }
+step truncated	{ SELECT pg_relation_size('fruit_index') < 100000 AS truncated; }
 step truncatable	{ ALTER TABLE fruit RESET (vacuum_truncate); }
 step add_pear	{ INSERT INTO fruit VALUES ('pear'); }
 step verify
@@ -51,6 +46,11 @@ step verify
 			ORDER BY invidx_score(body, word) DESC LIMIT 99)) AS ranked
 	FROM unnest(ARRAY['apple', 'fig', 'pear', 'plum']) word, invidx_check('fruit_index');
 }
+
+# It queues behind a stopped session, which thus goes on only until it comes to that step again.
+session relay
+step relay_idle		{ DO $$ BEGIN PERFORM pg_advisory_lock(hashtext('idle')); END $$; }
+step relay_open		{ DO $$ BEGIN PERFORM pg_advisory_unlock_all(); END $$; }
 
 session writer
 setup { RESET invidx.debug_pause_at; RESET lock_timeout; }
@@ -87,6 +87,7 @@ session vacuum
 setup { RESET invidx.debug_pause_at; }
 step v_stop_claimed	{ SET invidx.debug_pause_at = 'claimed'; }
 step v_stop_idle	{ SET invidx.debug_pause_at = 'idle'; }
+step v_stop_truncating	{ SET invidx.debug_pause_at = 'truncating'; }
 step v_vacuum		{ VACUUM fruit; }
 
 # The query is no constant, so that the planner does not stop at the directory in the scan's stead.
@@ -117,9 +118,11 @@ permutation w_flush w_flush r_stop r_search m_merge w_flush_many open verify
 
 # Nor are those of a reader who comes just after the index was seen to be idle.
 permutation truncatable w_flush m_stop_idle m_merge r_stop r_search end_idle w_flush_many open verify
+permutation truncatable w_flush m_stop_idle m_merge w_flush w_flush r_stop r_search w_flush_many end_idle
+	open verify
 
 # Nor a segment's dead rows. VACUUM moves those first and then its body, which thus has the newer id.
-permutation truncatable w_bloat r_stop v_stop_idle v_vacuum next_idle(*) await next_idle(*) await
+permutation truncatable w_bloat r_stop v_stop_idle v_vacuum relay_idle end_idle next_idle relay_open
 	r_search w_flush_many end_idle open verify
 
 # A count does not trust the visibility map once VACUUM has come between.
@@ -135,3 +138,8 @@ permutation w_flush w_flush m_stop_written m_merge w_fail_flush w_flush_many ope
 
 # Inserts go on while a merge frees its inputs, and a sweep may free and reuse them first.
 permutation w_flush w_flush m_stop_freed m_merge w_fail_flush w_flush_many open verify
+
+# The file is not truncated under a reader, nor over pages that were taken at the last moment.
+permutation truncatable w_bloat v_stop_truncating v_vacuum r_stop r_search end_truncating open truncated verify
+permutation truncatable w_bloat v_stop_truncating v_vacuum w_bloat open verify
+permutation truncatable w_bloat v_vacuum open truncated

@@ -192,8 +192,20 @@ for my $kill (1 .. $KILLS)
 
 sql("BEGIN; CALL put(-1, 0, 1); UPDATE docs SET body = 'prepared' WHERE id = -1; PREPARE TRANSACTION 'p'");
 sql('VACUUM docs');
+
+# Under wal_level = minimal, a build writes no WAL and relies on its commit to flush the file.
+sql(<<'SQL');
+SET wal_skip_threshold = 0;
+INSERT INTO scratch SELECT 'kept ' || md5(i::text) FROM generate_series(1, 20000) i;
+ALTER TABLE scratch SET (parallel_workers = 2);
+ALTER TABLE scratch SET LOGGED;
+INSERT INTO scratch VALUES ('kept too');
+SQL
 $node->stop('immediate');
 $node->start;
+is(sql("SELECT documents, current_setting('wal_level') FROM invidx_info('scratch_index'), invidx_check('scratch_index')"),
+	'20001|minimal', 'an index that has just become logged survives');
+
 my $prepared = "SELECT cardinality(found('docs', 'prepared'))";
 is(sql($prepared), 0, 'a prepared transaction is not seen');
 is(sql("COMMIT PREPARED 'p'; $prepared"), 1, 'until it commits');

@@ -1,7 +1,9 @@
-# A cancel or a full disk at any step of an index's upkeep loses no row and leaks no page.
+# A cancel or a full disk at any step of an index's upkeep loses no row and leaks no page. Nor does
+# a free space map that is out of date.
 use strict;
 use warnings;
 
+use File::Copy qw(copy);
 use Invidx::Test qw(start_node);
 use PostgreSQL::Test::Utils;
 use Test::More;
@@ -90,13 +92,30 @@ my $size = size();
 cancel_at('compaction-written', $MERGE) for 1 .. 3;
 is(size(), $size, 'failed merges do not grow the file');
 
-cancel_at('blob-written', $INSERT);
 my $used = "SELECT size - free_size FROM invidx_info('docs_index')";
 my $before = sql($used);
+sql('SET invidx.buffer_size = 1; INSERT INTO docs DEFAULT VALUES');
+cmp_ok(sql($used), '<', 0.6 * $before, 'and the next flush frees what they wrote');
+
+cancel_at('blob-written', $INSERT);
+$before = sql($used);
 cancel_at('blob-written', 'SET invidx.buffer_size = 1; INSERT INTO docs DEFAULT VALUES') for 1 .. 20;
 cmp_ok(sql($used), '<', $before + 10 * 8192, 'nor do failed flushes use up its pages');
 
 $_->quit for $gate, $session;
+
+# A crash can leave a map that still lists pages which have been taken since.
+sql("$MERGE; CHECKPOINT");
+my $map = $node->data_dir . q{/} . sql("SELECT pg_relation_filepath('docs_index')") . '_fsm';
+my $old_map = PostgreSQL::Test::Utils::tempdir() . '/map';
+copy($map, $old_map) or die "copy: $!\n";
+sql("$INSERT; $MERGE");
+$node->stop;
+copy($old_map, $map) or die "copy: $!\n";
+$node->start;
+sql("$INSERT; $MERGE");
+is_intact('a stale free space map gives away no page in use');
+
 is(sql("DELETE FROM docs; VACUUM docs; $used"), 8192, 'no page has leaked');
 
 done_testing();
