@@ -205,6 +205,7 @@ sieve_sift(const Sieve *sieve, const QueryTerm *term, TypoMatcher *typo, KeyArra
 		return false;
 	for (int i = 0; i < sieve->ngroups; i++)
 		sift_group(&sieve->groups[i], typed, typo, words);
-	dictionary_sort_keys(words->items, words->count);
+	if (words->count > 0)
+		dictionary_sort_keys(words->items, words->count);
 	return true;
 }

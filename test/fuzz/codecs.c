@@ -14,7 +14,12 @@
 SQL_FUNCTION(invidx_fuzz_block);
 SQL_FUNCTION(invidx_fuzz_node);
 
-#define REQUIRE(condition) ((condition) ? (void) 0 : elog(ERROR, "not true: %s", #condition))
+#define REQUIRE(condition)                                                                         \
+	do                                                                                             \
+	{                                                                                              \
+		if (!(condition))                                                                          \
+			elog(ERROR, "not true: %s", #condition);                                               \
+	} while (0)
 
 typedef struct DecodedBlock
 {

@@ -7,7 +7,7 @@ use Test::More;
 
 use Invidx::Test qw(start_node);
 
-my $seed = $ENV{INVIDX_SEED} // 20_270_105;
+my $seed = $ENV{SEED} // 20_270_105;
 srand $seed;
 note "seed $seed";
 
