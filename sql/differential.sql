@@ -93,6 +93,8 @@ INSERT INTO grammar VALUES
     'SELECT posted {rows} ORDER BY 1 DESC {limit}',
     'SELECT DISTINCT {score:1} {rows} ORDER BY 1 DESC {limit}',
     'SELECT DISTINCT ON (thread) thread, id, {score:1} {rows} ORDER BY thread, {score:1} DESC, id {limit}',
+    'SELECT DISTINCT ON (thread) id, invidx_snippet(body, {query:1}) {rows} ORDER BY thread, {score:1} DESC, id {limit}',
+    'SELECT invidx_highlight(lower(title) || count(*), {query:1}), {aggregate} {rows} GROUP BY lower(title) ORDER BY lower(title) {limit}',
     'SELECT thread, max({score:1}) {rows} GROUP BY 1 ORDER BY 2 DESC, 1 {limit}',
     'SELECT id, {score:1} FROM posts WHERE {where} ORDER BY {order}, id LIMIT $2 FOR UPDATE',
     'SELECT id, s FROM (SELECT id, {score:1} AS s {rows}) x WHERE s > 0.5 ORDER BY s DESC, id {limit}',

@@ -111,6 +111,28 @@ SELECT count(*) FROM (SELECT b.title, max(invidx_score(a.body, 'pear')) FROM pos
 SELECT funcname, calls FROM pg_stat_xact_user_functions WHERE funcname ~ 'invidx_(match|score|snippet)$';
 COMMIT;
 
+-- Nor are snippets made for the rows that DISTINCT ON or OFFSET skips, whatever the plan below.
+CREATE FUNCTION snippets(clauses text, OUT returned bigint, OUT made bigint) LANGUAGE plpgsql SET track_functions = 'all' AS $$
+DECLARE
+    calls text := $q$SELECT coalesce(sum(calls), 0) FROM pg_stat_xact_user_functions WHERE funcname = '_invidx_snippet'$q$;
+    before bigint;
+BEGIN
+    EXECUTE calls INTO before;
+    EXECUTE format('SELECT ' || clauses, $q$invidx_snippet(body, 'pear') FROM posts WHERE body @@@ 'pear'$q$);
+    GET DIAGNOSTICS returned = ROW_COUNT;
+    EXECUTE calls INTO made;
+    made := made - before;
+END $$;
+SELECT clauses, s.* FROM unnest(ARRAY[
+    $$DISTINCT ON (board) %s ORDER BY board, invidx_score(body, 'pear') DESC$$,
+    $$DISTINCT ON (board) %s ORDER BY board, invidx_score(body, 'pear') DESC LIMIT 2 OFFSET 3$$,
+    $$%s ORDER BY invidx_score(body, 'pear') DESC OFFSET 700$$,
+    $$%s ORDER BY id + 1 LIMIT ALL OFFSET 700$$,
+    $$id, %s ORDER BY id LIMIT 2 OFFSET 3$$,
+    $$posted, %s ORDER BY posted LIMIT 2 OFFSET 3$$,
+    $$count(*), %s GROUP BY body ORDER BY body LIMIT 2 OFFSET 3$$,
+    $$rank() OVER (ORDER BY id), %s ORDER BY id LIMIT 2 OFFSET 3$$]) clauses, snippets(clauses) s;
+
 -- A prepared search settles on its generic plan.
 PREPARE page (text, int) AS SELECT id FROM posts WHERE body @@@ $1 ORDER BY invidx_score(body, $1) DESC, id LIMIT 10 OFFSET $2;
 PREPARE top (text) AS SELECT id FROM posts WHERE body @@@ $1 ORDER BY invidx_score(body, $1) DESC LIMIT 10;

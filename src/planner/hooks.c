@@ -29,7 +29,10 @@ on_relation_info(PlannerInfo *root, Oid relid, bool has_children, RelOptInfo *re
 	if (next_relation_info_hook != NULL)
 		next_relation_info_hook(root, relid, has_children, rel);
 	forbid_telling_bitmaps(root, rel);
-	if (rel->reloptkind == RELOPT_BASEREL && enable_indexscan)
+	if (rel->reloptkind != RELOPT_BASEREL)
+		return;
+	postpone_past_sort(root);
+	if (enable_indexscan)
 		hoist_scores(root, rel, has_children);
 }
 

@@ -19,7 +19,8 @@ extern void add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
 extern void add_count_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
 extern void add_total_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
 
-/* offset.c: keeps snippets from being made for the rows that OFFSET skips. */
+/* offset.c: keeps snippets from being made for the rows that DISTINCT ON or OFFSET skips. */
+extern void postpone_past_sort(PlannerInfo *root);
 extern void postpone_past_offset(PlannerInfo *root, RelOptInfo *final);
 
 #endif

@@ -1,9 +1,9 @@
 /*
  * offset.c
- *		Keeps snippets from being made for the rows that OFFSET skips.
+ *		Keeps snippets from being made for the rows that OFFSET or DISTINCT ON skips.
  *
- * The planner computes costly outputs after the sort, but still below the LIMIT.  Where one of
- * them is ours, this moves them above it.
+ * If it expects only some rows to be fetched, the planner computes costly outputs after the sort
+ * and DISTINCT ON, but still below the LIMIT.  Where one of them is ours, this moves them above it.
  */
 #include "postgres.h"
 
@@ -19,6 +19,9 @@
 #include "compat.h"
 #include "planner/hooks.h"
 
+/* As the number of rows that will be fetched, this stands for all of them. */
+#define EVERY_ROW 1e18
+
 static bool
 makes_snippet(Node *node, void *unused)
 {
@@ -32,6 +35,17 @@ makes_snippet(Node *node, void *unused)
 			return true;
 	}
 	return expression_tree_walker(node, makes_snippet, NULL);
+}
+
+void
+postpone_past_sort(PlannerInfo *root)
+{
+	Query *query = root->parse;
+
+	if (root->tuple_fraction <= 0 && query->sortClause != NIL &&
+		(query->hasDistinctOn || query->limitOffset != NULL) &&
+		makes_snippet((Node *) root->processed_tlist, NULL))
+		root->tuple_fraction = EVERY_ROW;
 }
 
 /* The target with the postponed outputs replaced by what they need; NULL if there are none. */
@@ -61,12 +75,15 @@ target_below_limit(PlannerInfo *root, PathTarget *target)
 	return set_pathtarget_cost_width(root, below);
 }
 
+/* False for a path that may only pass them on, as a Gather does for its workers. */
 static bool
 computes_outputs(Path *path)
 {
-	return IsA(path, ProjectionPath) ||
-		   (IsA(path, CustomPath) &&
-			(((CustomPath *) path)->flags & CUSTOMPATH_SUPPORT_PROJECTION) != 0);
+	if (IsA(path, CustomPath))
+		return (((CustomPath *) path)->flags & CUSTOMPATH_SUPPORT_PROJECTION) != 0;
+	return IsA(path, ProjectionPath) || IsA(path, IndexPath) || IsA(path, NestPath) ||
+		   IsA(path, MergePath) || IsA(path, AggPath) || IsA(path, GroupPath) ||
+		   IsA(path, WindowAggPath);
 }
 
 void
@@ -76,9 +93,9 @@ postpone_past_offset(PlannerInfo *root, RelOptInfo *final)
 	ListCell *cell;
 
 	/* These are the conditions under which the planner has itself left the outputs for last. */
-	if (query->limitOffset == NULL || query->limitCount == NULL || query->sortClause == NIL ||
-		query->hasTargetSRFs || query->groupClause != NIL || query->distinctClause != NIL ||
-		query->setOperations != NULL || contain_volatile_functions((Node *) root->processed_tlist))
+	if (query->limitOffset == NULL || root->tuple_fraction <= 0 || query->sortClause == NIL ||
+		query->hasTargetSRFs || query->groupingSets != NIL || query->setOperations != NULL ||
+		contain_volatile_functions((Node *) root->processed_tlist))
 		return;
 	foreach (cell, final->pathlist)
 	{
@@ -92,7 +109,7 @@ postpone_past_offset(PlannerInfo *root, RelOptInfo *final)
 		if (below == NULL)
 			return;
 		limit->subpath =
-			(Path *) create_projection_path(root, limit->subpath->parent, limit->subpath, below);
+			apply_projection_to_path(root, limit->subpath->parent, limit->subpath, below);
 		limit->path.pathtarget = below;
 		lfirst(cell) = create_projection_path(root, final, &limit->path, target);
 	}
