@@ -34,6 +34,12 @@ FROM (VALUES ('ru', false), ('runni', false), ('runs', false), ('runx', false), 
     ('maki', false), ('studyi', false), ('happin', false), ('th', false), ('runing', true), ('univercity', true))
     cases (typed, fuzzy);
 
+-- A named analyzer overrides the column's.
+SELECT analyzer, string_agg(word || ':' || docs, ' ')
+FROM unnest(ARRAY['standard', 'english, stopwords']) analyzer, invidx_suggest('stemmed', 'body', 'ru', analyzer => analyzer)
+GROUP BY 1 ORDER BY 1;
+SELECT count(*) FROM invidx_suggest('stemmed', 'body', NULL);
+
 -- Against plain SQL, on partitions with segments, buffered rows and deleted ones.
 SELECT setseed(0.25);
 CREATE FUNCTION random_words(length int) RETURNS text LANGUAGE sql AS $$

@@ -2,10 +2,11 @@
 
 -- It reads a relation that the planner cannot see, which may be unsafe in parallel mode.
 CREATE FUNCTION invidx_suggest(
-    source regclass, body text, typed text, k integer DEFAULT 10, fuzzy boolean DEFAULT false)
-RETURNS TABLE (word text, docs bigint) LANGUAGE C STABLE STRICT COST 10000 ROWS 10
+    source regclass, body text, typed text, k integer DEFAULT 10, fuzzy boolean DEFAULT false,
+    analyzer text DEFAULT NULL)
+RETURNS TABLE (word text, docs bigint) LANGUAGE C STABLE COST 10000 ROWS 10
 AS 'MODULE_PATHNAME', 'invidx_suggest';
-COMMENT ON FUNCTION invidx_suggest(regclass, text, text, integer, boolean) IS
+COMMENT ON FUNCTION invidx_suggest(regclass, text, text, integer, boolean, text) IS
 'the words of a column that complete, or correct, the last word typed';
 
 CREATE FUNCTION invidx_keywords(body text, k integer DEFAULT 10)

@@ -18,6 +18,9 @@ SQL_FUNCTION(invidx_suggest);
 SQL_FUNCTION(invidx_keywords);
 SQL_FUNCTION(invidx_like);
 
+/* The last argument of invidx_suggest.  A NULL in any other gives no rows. */
+#define SUGGEST_ANALYZER 5
+
 typedef struct SuggestionStream
 {
 	RowStream base;
@@ -59,10 +62,16 @@ static RowStream *
 open_suggestions(FunctionCallInfo fcinfo, void **cache)
 {
 	SuggestionStream *stream = palloc0(sizeof(SuggestionStream));
-	Source *source = source_column(PG_GETARG_OID(0), PG_GETARG_DATUM(1));
+	Source *source;
 
-	source->analyzer = column_analyzer(source->relid, source->body);
 	stream->base.next = next_suggestion;
+	for (int i = 0; i < SUGGEST_ANALYZER; i++)
+		if (PG_ARGISNULL(i))
+			return &stream->base;
+	source = source_column(PG_GETARG_OID(0), PG_GETARG_DATUM(1));
+	source->analyzer = PG_ARGISNULL(SUGGEST_ANALYZER)
+						   ? column_analyzer(source->relid, source->body)
+						   : analyzer_lookup(text_to_cstring(PG_GETARG_TEXT_PP(SUGGEST_ANALYZER)));
 	stream->suggestions =
 		suggest_words(source, get_func_namespace(fcinfo->flinfo->fn_oid), PG_GETARG_TEXT_PP(2),
 					  PG_GETARG_BOOL(4), read_limit(fcinfo, 3));
