@@ -1,4 +1,5 @@
 -- A column's analyzer holds under every plan, and is never replaced by "standard" in silence.
+SET jit = off; -- A disabled scan costs enough to be compiled.
 CREATE SCHEMA binding;
 SET search_path = binding, public;
 

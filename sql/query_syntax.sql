@@ -1,4 +1,5 @@
 -- What a query means, and its type.
+SET jit = off; -- A disabled scan costs enough to be compiled.
 \pset format unaligned
 \pset tuples_only on
 SET client_min_messages = warning;

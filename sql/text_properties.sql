@@ -1,4 +1,5 @@
 -- Properties of searches and highlights, on random texts.  Each gives its cases and its failures.
+SET jit = off; -- A disabled scan costs enough to be compiled.
 \pset format unaligned
 \pset tuples_only on
 SET client_min_messages = warning;
