@@ -111,6 +111,20 @@ SELECT * FROM surface."a'b_postings" WHERE word = 'apple';
 SELECT "the; doc" FROM surface."Odd ""name""; --" WHERE "Body's" OPERATOR(public.@@@) 'apple OR pear'
 ORDER BY public.invidx_score("Body's", 'apple OR pear') DESC LIMIT 1;
 
+-- The extension may live in any schema, and be moved while it is in use.
 RESET ROLE;
+BEGIN;
+CREATE SCHEMA "it's ""$1""";
+GRANT USAGE ON SCHEMA "it's ""$1""" TO regress_anyone;
+ALTER EXTENSION invidx SET SCHEMA "it's ""$1""";
+SET ROLE regress_anyone;
+SET search_path = surface, "it's ""$1""";
+SELECT * FROM "a'b_postings" WHERE word = 'apple';
+SELECT * FROM invidx_build(:source, 'the; doc') WHERE word = 'apple';
+SELECT * FROM invidx_suggest(:source, 'ap');
+SELECT invidx_with_statistics(:source, 'apple');
+SELECT doc FROM invidx_search('open', 'body', 'b1', k => 1);
+ROLLBACK;
+
 DROP SCHEMA surface CASCADE;
 DROP ROLE regress_anyone;

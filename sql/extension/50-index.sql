@@ -5,7 +5,7 @@ CREATE FUNCTION _invidx_handler(internal) RETURNS index_am_handler
 LANGUAGE c AS 'MODULE_PATHNAME', 'invidx_handler';
 COMMENT ON FUNCTION _invidx_handler(internal) IS 'handler of the invidx access method';
 
-CREATE ACCESS METHOD invidx TYPE INDEX HANDLER @extschema@._invidx_handler;
+CREATE ACCESS METHOD invidx TYPE INDEX HANDLER _invidx_handler;
 COMMENT ON ACCESS METHOD invidx IS 'inverted index of words, with their counts and positions';
 
 CREATE OPERATOR CLASS invidx_text_ops DEFAULT FOR TYPE text USING invidx AS
