@@ -91,6 +91,15 @@ SELECT ARRAY['cats', NULL, 'dogs'] @@@ query, '{"cats": ["cats", 1, "dogs"], "ke
 FROM unnest(ARRAY['cats dogs', '"cats dogs"', '"cats and dogs"', 'key OR 2']) typed,
     invidx_query(typed, analyzer => 'english, stopwords') query;
 
+-- A pasted line may open tags that its row closes later, or never.
+SELECT line, bool_and(('first' || E'\n' || line || rest) @@@ query), bool_or('x y' @@@ query)
+FROM unnest(ARRAY['[code]x <- z', 'see [QUOTE=Ann Lee;12]x y', '[b][i]z[/b] x', '[list]水果', 'x[i] y', 'x [foo] y']) line,
+    unnest(ARRAY['', E'\n[/code][/quote][/list]']) rest, unnest('{all, phrase}'::text[]) match,
+    invidx_query(line, match, false, 'bbcode') query
+GROUP BY 1 ORDER BY 1;
+SELECT E'[b]title\nend[/b]' @@@ invidx_query('[b]title', 'phrase', analyzer => 'bbcode'),
+    'a [code] tag' @@@ invidx_query('[code]', 'phrase', analyzer => 'bbcode');
+
 -- The type
 CREATE TEMP TABLE saved (query invidxquery);
 INSERT INTO saved VALUES ('a "b'), (invidx_query('a\"b', 'any', false, 'html,english', '[["a", "b"]]')),

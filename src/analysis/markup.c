@@ -221,18 +221,27 @@ skip_html(Markup *markup, uint32 offset, const Tag *tag)
 	return content_end != NOT_A_TAG ? content_end - strlen("</") - strlen(tag->name) : end;
 }
 
+/* Returns the offset after the "]". */
+static uint32
+skip_bbcode_arguments(const Markup *markup, const Tag *tag, bool is_known)
+{
+	uint32 end = tag->name_end;
+
+	if (is_known && !tag->is_closer && is_one_of(byte_at(markup, end), "= "))
+		end = skip_until(markup, end, "[]\n");
+	return byte_at(markup, end) == ']' ? end + 1 : NOT_A_TAG;
+}
+
 /* An opening tag counts only if it is closed later, which tells "[i]" from "x[i]". */
 static uint32
 skip_bbcode(Markup *markup, const Tag *tag)
 {
 	int index = find_name(tag, bbcode_tags, lengthof(bbcode_tags));
-	uint32 end = tag->name_end;
+	uint32 end = skip_bbcode_arguments(markup, tag, index >= 0);
 	char string[NAME_MAX_BYTES + sizeof("[/]")];
 	uint32 closer_end;
 
-	if (index >= 0 && !tag->is_closer && is_one_of(byte_at(markup, end), "= "))
-		end = skip_until(markup, end, "[]\n");
-	if (byte_at(markup, end++) != ']')
+	if (end == NOT_A_TAG)
 		return NOT_A_TAG;
 	if (index < 0)
 		return strcmp(tag->name, "hr") == 0 || strcmp(tag->name, "br") == 0 ? end : NOT_A_TAG;
@@ -283,4 +292,20 @@ analyzer_skip_tag(const Analyzer *analyzer, Markup *markup, uint32 offset)
 	if (byte == '&' || !byte_starts_markup(&analyzer->ascii, byte))
 		return offset;
 	return markup_read(markup, &end) == byte ? offset : end;
+}
+
+/* Straight after a name or a call, a tag of one letter is more likely a subscript. */
+uint32
+analyzer_skip_opener(const Analyzer *analyzer, const Markup *markup, uint32 offset)
+{
+	unsigned char before = offset > 0 ? markup->text[offset - 1] : ' ';
+	Tag tag;
+
+	if (markup->text[offset] != '[' || (analyzer->options & OPTION_BBCODE) == 0)
+		return offset;
+	tag = read_name(markup, offset);
+	if (find_name(&tag, bbcode_tags, lengthof(bbcode_tags)) < 0 ||
+		(tag.name[1] == '\0' && (before == ')' || (before < 0x80 && isalnum(before)))))
+		return offset;
+	return Max(skip_bbcode_arguments(markup, &tag, true), offset);
 }

@@ -30,6 +30,9 @@ extern UChar32 markup_read(Markup *markup, uint32 *offset);
 /* The end of the tag that the analyzer skips at this offset, or else the offset itself. */
 extern uint32 analyzer_skip_tag(const Analyzer *analyzer, Markup *markup, uint32 offset);
 
+/* Likewise for a BBCode tag in an excerpt, whose closer may lie beyond it. */
+extern uint32 analyzer_skip_opener(const Analyzer *analyzer, const Markup *markup, uint32 offset);
+
 /* entities.c: likewise for an "&". */
 extern UChar32 entity_read(const char *text, uint32 *offset, uint32 length);
 

@@ -11,6 +11,7 @@
 #include <unicode/uchar.h>
 
 #include "analysis/encoding.h"
+#include "analysis/markup.h"
 #include "query/parser.h"
 
 typedef struct Scanner
@@ -237,25 +238,49 @@ has_space(const Scanner *scanner, uint32 offset, uint32 end)
 	return false;
 }
 
+/*
+ * For each word, whether it is part of a tag that the row may close after the pasted line.  The
+ * row then lacks it, so it is not asked for, unless there is nothing else.
+ */
+static bool *
+find_doubtful_words(const Scanner *scanner)
+{
+	const Parser *parser = scanner->parser;
+	Markup markup = {scanner->text, scanner->length};
+	bool *doubtful = palloc0(parser->nwords * sizeof(bool));
+	bool has_others = false;
+	uint32 offset = 0;
+	uint32 tag_end = 0;
+
+	for (int i = 0; i < parser->nwords; i++)
+	{
+		for (; offset < parser->words[i].start; offset++)
+			tag_end = Max(tag_end, analyzer_skip_opener(parser->query->analyzer, &markup, offset));
+		doubtful[i] = parser->words[i].start < tag_end;
+		has_others |= !doubtful[i];
+	}
+	return has_others ? doubtful : memset(doubtful, false, parser->nwords * sizeof(bool));
+}
+
 /* Analyzes the text whole, as a row's is, since markup may span its spaces. */
 static void
 scan_without_operators(Scanner *scanner)
 {
 	Parser *parser = scanner->parser;
+	bool is_phrase = parser->source->match == MATCH_PHRASE;
+	const bool *doubtful;
 	int first = 0;
 
 	read_words(parser, scanner->text, scanner->length, '\0');
-	if (parser->source->match == MATCH_PHRASE)
-	{
-		add_item(parser, ITEM_QUOTED, 0, parser->nwords);
-		return;
-	}
+	doubtful = find_doubtful_words(scanner);
 	for (int limit = 1; limit <= parser->nwords; limit++)
 	{
-		if (limit == parser->nwords ||
-			has_space(scanner, parser->words[limit - 1].end, parser->words[limit].start))
+		if (limit == parser->nwords || doubtful[limit] != doubtful[first] ||
+			(!is_phrase &&
+			 has_space(scanner, parser->words[limit - 1].end, parser->words[limit].start)))
 		{
-			add_item(parser, ITEM_TEXT, first, limit);
+			if (!doubtful[first])
+				add_item(parser, is_phrase ? ITEM_QUOTED : ITEM_TEXT, first, limit);
 			first = limit;
 		}
 	}
