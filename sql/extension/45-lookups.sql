@@ -21,6 +21,13 @@ RETURNS TABLE (word text, count bigint)
 AS 'MODULE_PATHNAME', 'invidx_words' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT _invidx_stream;
 COMMENT ON FUNCTION _invidx_words(jsonb, text, "char", text[]) IS 'invidx_words for certain words';
 
+CREATE FUNCTION _invidx_tallied_words(tally bigint[], query invidxquery)
+RETURNS TABLE (word text, count bigint)
+AS 'MODULE_PATHNAME', 'invidx_tallied_words' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE ROWS 1
+SUPPORT _invidx_stream;
+COMMENT ON FUNCTION _invidx_tallied_words(bigint[], invidxquery) IS
+'the words of a query that a tally counts';
+
 CREATE FUNCTION _invidx_counts(regclass, text, text, text, kind "char", operands text[])
 RETURNS TABLE (word text, doc text, count bigint)
 AS 'MODULE_PATHNAME', 'invidx_counts' LANGUAGE C STABLE SUPPORT _invidx_stream;

@@ -15,9 +15,11 @@
 #include "invert/lexicon.h"
 #include "planner/bind.h"
 #include "planner/lookup.h"
+#include "planner/tally.h"
 
 SQL_FUNCTION(invidx_tokenize);
 SQL_FUNCTION(invidx_words);
+SQL_FUNCTION(invidx_tallied_words);
 
 /* To guess how many distinct words a text has, within what a stream's memory starts with. */
 #define BYTES_PER_WORD 8
@@ -52,6 +54,14 @@ typedef struct CountStream
 	Lexicon lexicon;
 	uint32 next;
 } CountStream;
+
+typedef struct TallyStream
+{
+	RowStream base;
+	const SearchQuery *query;
+	int next;
+	uint64 counts[]; /* by term */
+} TallyStream;
 
 static CallSite *
 prepare_call_site(FunctionCallInfo fcinfo, void **cache, int flags)
@@ -224,4 +234,45 @@ Datum
 invidx_words(PG_FUNCTION_ARGS)
 {
 	return return_rows(fcinfo, open_counts);
+}
+
+static bool
+next_tallied(RowStream *base, Datum *values)
+{
+	TallyStream *stream = (TallyStream *) base;
+
+	while (stream->next < stream->query->nterms)
+	{
+		const QueryTerm *term = &stream->query->terms[stream->next];
+		uint64 count = stream->counts[stream->next++];
+
+		if (count > 0 && term->kind == TERM_WORD && !word_is_hidden(term->word, term->length))
+		{
+			values[0] = PointerGetDatum(word_to_text(term->word, term->length));
+			values[1] = Int64GetDatum((int64) count);
+			return true;
+		}
+	}
+	return false;
+}
+
+static RowStream *
+open_tallied(FunctionCallInfo fcinfo, void **cache)
+{
+	QueryArgument *argument;
+	TallyStream *stream;
+
+	if (*cache == NULL)
+		*cache = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(QueryArgument));
+	query_argument(fcinfo, argument = *cache);
+	stream = palloc(sizeof(TallyStream) + argument->query->nterms * sizeof(uint64));
+	*stream = (TallyStream){.base.next = next_tallied, .query = argument->query};
+	tally_read(PG_GETARG_DATUM(0), stream->counts, argument->query->nterms);
+	return &stream->base;
+}
+
+Datum
+invidx_tallied_words(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, open_tallied);
 }

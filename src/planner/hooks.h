@@ -12,6 +12,12 @@ extern void planner_install_hooks(void);
 /* hoist.c: has the relation's scan compute the scores that the query needs further up. */
 extern void hoist_scores(PlannerInfo *root, RelOptInfo *rel, bool has_children);
 
+/* The same for one call: a placeholder for it, or NULL if no index could give it. */
+extern Node *hoist_call(PlannerInfo *root, RelOptInfo *rel, bool has_children, FuncExpr *call);
+
+/* Whether an outer join may put NULLs in the relation's place. */
+extern bool relation_is_nullable(PlannerInfo *root, Index relid);
+
 /* paths.c */
 extern void add_scan_paths(PlannerInfo *root, RelOptInfo *rel);
 

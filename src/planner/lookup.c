@@ -9,6 +9,8 @@
  * A function's call is also replaced by one of its twin, the same name with a leading "_", which
  * takes the comparison too.  Then invidx_words counts no other words, and invidx_build and its
  * kin, which run a query of their own, put the match in that.
+ *
+ * For a few whole words the text is not analyzed at all: the scan gives each row's tally of them.
  */
 #include "postgres.h"
 
@@ -23,12 +25,15 @@
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "parser/parsetree.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "planner/hooks.h"
 #include "planner/lookup.h"
+#include "planner/operand.h"
 #include "planner/stream.h"
 
 /* "word" is the first column of every function that is looked into. */
@@ -40,6 +45,14 @@ typedef struct Comparison
 	LookupKind kind;
 	Node *operands; /* a text[] that is fixed during a scan */
 } Comparison;
+
+/* The table that the planner is opening. */
+typedef struct OpenedTable
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	bool has_children;
+} OpenedTable;
 
 static get_relation_info_hook_type previous_relation_info;
 static set_rel_pathlist_hook_type previous_pathlist;
@@ -212,10 +225,47 @@ words_of_table(PlannerInfo *root, Index rel, Index table)
 	return (Index) varno == table ? call : NULL;
 }
 
-/* Each added clause follows from its neighbour, so the list means the same under any join. */
-static Node *
-add_implied_matches(PlannerInfo *root, Node *clauses, Index table)
+static bool
+is_few_words(const Comparison *comparison)
 {
+	const Const *constant = (const Const *) comparison->operands;
+	const ArrayExpr *list = (const ArrayExpr *) comparison->operands;
+	const ArrayType *array;
+
+	if (comparison->kind != LOOKUP_EQUAL)
+		return false;
+	if (IsA(list, ArrayExpr))
+		return !list->multidims && list_length(list->elements) <= MAX_TALLIED_WORDS;
+	if (!IsA(constant, Const) || constant->constisnull)
+		return false;
+	array = DatumGetArrayTypeP(constant->constvalue);
+	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) <= MAX_TALLIED_WORDS;
+}
+
+/* Makes the call "_invidx_tallied_words(_invidx_tally(body, query), query)", for the match's. */
+static void
+take_words_from_tally(const OpenedTable *table, FuncExpr *words, const OpExpr *match)
+{
+	Oid schema = get_func_namespace(words->funcid);
+	Node *tally = hoist_call(table->root, table->rel, table->has_children,
+							 makeFuncExpr(find_function(schema, "_invidx_tally", match->args),
+										  INT8ARRAYOID, copyObject(match->args), InvalidOid,
+										  match->inputcollid, COERCE_EXPLICIT_CALL));
+
+	if (tally == NULL)
+		return;
+	words->args = list_make2(tally, copyObject(lsecond(match->args)));
+	words->funcid = find_function(schema, "_invidx_tallied_words", words->args);
+}
+
+/*
+ * Each added clause follows from its neighbour, so the list means the same under any join.  Words
+ * that fail a clause may be left out only where no outer join would keep their row.
+ */
+static Node *
+add_implied_matches(const OpenedTable *table, Node *clauses, bool is_inner)
+{
+	PlannerInfo *root = table->root;
 	List *implied = NIL;
 	ListCell *cell;
 
@@ -224,23 +274,28 @@ add_implied_matches(PlannerInfo *root, Node *clauses, Index table)
 		Comparison comparison;
 		FuncExpr *words;
 
-		if (match_comparison(lfirst(cell), &comparison) &&
-			(words = words_of_table(root, comparison.word_rel, table)) != NULL)
-			implied = lappend(implied, implied_match(root, words, &comparison));
+		if (!match_comparison(lfirst(cell), &comparison) ||
+			(words = words_of_table(root, comparison.word_rel, table->rel->relid)) == NULL)
+			continue;
+		implied = lappend(implied, implied_match(root, words, &comparison));
+		if (is_inner && is_few_words(&comparison) && is_match_call(llast(implied)) &&
+			!relation_is_nullable(root, comparison.word_rel))
+			take_words_from_tally(table, words, llast(implied));
 	}
 	return (Node *) list_concat((List *) clauses, implied);
 }
 
 /* Goes through the conditions that have the table in scope.  Returns whether the node has it. */
 static bool
-imply_in_join_tree(PlannerInfo *root, Node *node, Index table)
+imply_in_join_tree(const OpenedTable *table, Node *node)
 {
+	bool is_inner = !IsA(node, JoinExpr) || ((JoinExpr *) node)->jointype == JOIN_INNER;
 	Node **clauses;
 	List *children;
 	ListCell *cell;
 
 	if (IsA(node, RangeTblRef))
-		return (Index) ((RangeTblRef *) node)->rtindex == table;
+		return (Index) ((RangeTblRef *) node)->rtindex == table->rel->relid;
 	if (IsA(node, JoinExpr))
 	{
 		clauses = &((JoinExpr *) node)->quals;
@@ -253,9 +308,9 @@ imply_in_join_tree(PlannerInfo *root, Node *node, Index table)
 	}
 	foreach (cell, children)
 	{
-		if (imply_in_join_tree(root, lfirst(cell), table))
+		if (imply_in_join_tree(table, lfirst(cell)))
 		{
-			*clauses = add_implied_matches(root, *clauses, table);
+			*clauses = add_implied_matches(table, *clauses, is_inner);
 			return true;
 		}
 	}
@@ -268,7 +323,7 @@ look_into_table(PlannerInfo *root, Oid relid, bool is_parent, RelOptInfo *rel)
 	if (previous_relation_info != NULL)
 		previous_relation_info(root, relid, is_parent, rel);
 	if (root->hasLateralRTEs && rel->reloptkind == RELOPT_BASEREL)
-		imply_in_join_tree(root, (Node *) root->parse->jointree, rel->relid);
+		imply_in_join_tree(&(OpenedTable){root, rel, is_parent}, (Node *) root->parse->jointree);
 }
 
 static void

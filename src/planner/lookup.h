@@ -20,6 +20,9 @@ typedef enum LookupKind
 	LOOKUP_PREFIX = '^'
 } LookupKind;
 
+/* Up to this many whole words are counted by the index.  So many always fit in a query. */
+#define MAX_TALLIED_WORDS 32
+
 /* Words and prefixes. */
 typedef struct WordLookup WordLookup;
 
@@ -39,6 +42,9 @@ extern QueryValue *word_lookup_query(WordLookup *lookup, const Analyzer *analyze
 /* The same as a condition on "body", SQL of a type that the tokenizer takes.  It needs a $1. */
 extern char *word_lookup_sql(WordLookup *lookup, const Analyzer *analyzer, const char *body,
 							 ParamExternData *parameter);
+
+/* If it is of a few whole words, SQL for the tally of that query in "body"; or else NULL. */
+extern char *word_lookup_tally_sql(const WordLookup *lookup, const char *body);
 
 /* Whether the expression is the first column of a relation, and if so, of which. */
 extern bool is_word_column(Node *node, Index *rel);

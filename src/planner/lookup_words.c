@@ -65,7 +65,8 @@ make_term(QueryTerm *term, LookupKind kind, Datum operand)
 
 	*term = (QueryTerm){.kind = is_prefix ? TERM_PREFIX : TERM_WORD};
 	term->word = word_from_server(string, strlen(string), &term->length);
-	return term->word != NULL && term->length <= WORD_MAX_BYTES && (is_prefix || term->length > 0);
+	return term->word != NULL && term->length <= WORD_MAX_BYTES &&
+		   (is_prefix || (term->length > 0 && !word_is_hidden(term->word, term->length)));
 }
 
 static bool
@@ -200,4 +201,13 @@ word_lookup_sql(WordLookup *lookup, const Analyzer *analyzer, const char *body,
 															ObjectIdGetDatum(lookup->schema))};
 	return psprintf("%s OPERATOR(%s.@@@=) $1", body,
 					quote_identifier(get_namespace_name(lookup->schema)));
+}
+
+char *
+word_lookup_tally_sql(const WordLookup *lookup, const char *body)
+{
+	if (lookup->kind != LOOKUP_EQUAL || lookup->nterms > MAX_TALLIED_WORDS)
+		return NULL;
+	return psprintf("%s._invidx_tally(%s, $1)",
+					quote_identifier(get_namespace_name(lookup->schema)), body);
 }

@@ -164,7 +164,24 @@ first_wanted(const ScanPlan *plan, const NullableDatum *values)
 	double limit = hinted_count(values, plan->limit);
 	double rows = (limit > 0 ? limit : DEFAULT_WANTED) + hinted_count(values, plan->offset);
 
-	return (uint64) Min((rows * plan->page_share * 1.125 + 1) / plan->filter_selectivity, MAX_FIRST_WANTED);
+	return (uint64) Min((rows * plan->page_share * 1.125 + 1) / plan->filter_selectivity,
+						MAX_FIRST_WANTED);
+}
+
+static const QueryTarget *
+tally_target(const Matches *matches)
+{
+	return &matches->operands[matches->plan->nconditions].target;
+}
+
+static TallyReader *
+open_tallies(Matches *matches)
+{
+	const QueryTarget *target = tally_target(matches);
+
+	if (matches->is_empty || target->query == NULL)
+		return NULL;
+	return tally_reader_create(matches_search(matches), target->query, target->columns[0]);
 }
 
 void
@@ -198,10 +215,7 @@ matches_start(Matches *matches)
 	for (int i = plan->nconditions; i < noperands && !matches->is_empty; i++)
 		if (matches->operands[i].value != NULL && !plan->gives_tally)
 			make_scorer(matches, i, values);
-	matches->tallies = plan->gives_tally && index_answers && matches->operands->value != NULL
-						   ? tally_reader_create(matches->searcher, matches->operands->target.query,
-												 matches->operands->target.columns[0])
-						   : NULL;
+	matches->tallies = plan->gives_tally && index_answers ? open_tallies(matches) : NULL;
 	matches->is_ranked =
 		plan->order == ORDER_SCORE && matches->operands[plan->nconditions].scorer != NULL;
 	matches->wanted = matches->is_ranked ? first_wanted(plan, values) : 0;
@@ -259,20 +273,18 @@ next_tally(Matches *matches, ItemPointer tid)
 	ResetExprContext(context);
 	outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	matches->scores[0] = (NullableDatum){
-		tally_datum(tally->length, tally->counts, matches->operands->target.query->nterms),
+		tally_datum(tally->length, tally->counts, tally_target(matches)->query->nterms),
 		tally->length == LENGTH_NULL};
 	MemoryContextSwitchTo(outer);
 	return true;
 }
 
-bool
-matches_next(Matches *matches, ItemPointer tid)
+static bool
+next_hit(Matches *matches, ItemPointer tid)
 {
 	int nscores = matches->plan->nscores;
 	int nstreams = Max(nscores, 1);
 
-	if (matches->tallies != NULL)
-		return next_tally(matches, tid);
 	if (matches->streams == NULL)
 		matches->streams = MemoryContextAllocZero(matches->context, nstreams * sizeof(Stream));
 	for (int i = 0; i < nstreams; i++)
@@ -293,6 +305,14 @@ matches_next(Matches *matches, ItemPointer tid)
 		stream->next++;
 		stream->remaining--;
 	}
+	return true;
+}
+
+bool
+matches_next(Matches *matches, ItemPointer tid)
+{
+	if (!(matches->tallies != NULL ? next_tally : next_hit)(matches, tid))
+		return false;
 	if (!matches->plan->is_discreet)
 		pgstat_count_index_tuples(matches->index, 1);
 	return true;

@@ -284,15 +284,28 @@ source_fits(const Operand *score)
 			source_columns(DatumGetArrayTypeP(source->constvalue)) == score->target.ncolumns);
 }
 
-/* Tallies are read for all the rows of one column, and beside nothing else. */
+/* Whether its only columns are those that every path of the relation has as parameters. */
+static bool
+is_given_laterally(Node *expression, const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, pull_var_clause(expression, PVC_INCLUDE_PLACEHOLDERS))
+		if (!IsA(lfirst(cell), Var) ||
+			!bms_is_member(lfirst_node(Var, cell)->varno, rel->lateral_relids))
+			return false;
+	return true;
+}
+
+/* Tallies are read for one column, and beside no score. */
 static bool
 can_supply(PlannerInfo *root, const IndexUse *use, Operand *score)
 {
-	if (contain_var_clause((Node *) list_copy_tail(score->arguments, 1)) ||
+	if (!is_given_laterally((Node *) list_copy_tail(score->arguments, 1), use->index->rel) ||
 		(use->scores != NIL && is_tally(linitial(use->scores))))
 		return false;
 	if (is_tally(score))
-		return use->conditions == NIL && use->scores == NIL && !score->target.is_array;
+		return use->scores == NIL && !score->target.is_array;
 	return source_fits(score) && handle_null_text(root, use, score);
 }
 

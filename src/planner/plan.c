@@ -11,6 +11,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/paramassign.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
@@ -118,6 +119,17 @@ scan_columns(const IndexUse *use, List *outputs, List *filters)
 	return add_to_flat_tlist(NIL, finder.found);
 }
 
+/* The planner does this to a scan's outputs, which must go on matching the scan's own tuple. */
+static Node *
+use_loop_parameters(Node *node, PlannerInfo *root)
+{
+	if (node == NULL)
+		return NULL;
+	if (IsA(node, Var) && bms_is_member(((Var *) node)->varno, root->curOuterRels))
+		return (Node *) replace_nestloop_param_var(root, (Var *) node);
+	return expression_tree_mutator(node, use_loop_parameters, root);
+}
+
 /* Of the prefilter's bitmap heap scan, only the part that makes the bitmap is wanted. */
 static Plan *
 bitmap_plan(Plan *plan)
@@ -144,6 +156,9 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targetlist
 	scan->flags = path->flags;
 	scan->custom_plans = children != NIL ? list_make1(bitmap_plan(linitial(children))) : NIL;
 	scan->custom_scan_tlist = scan_columns(use, choice->outputs, scan->scan.plan.qual);
+	if (path->path.param_info != NULL)
+		scan->custom_scan_tlist =
+			(List *) use_loop_parameters((Node *) scan->custom_scan_tlist, root);
 	scan->custom_private =
 		list_make1(makeConst(BYTEAOID, -1, InvalidOid, -1, PointerGetDatum(plan), false, false));
 	scan->methods = &scan_plan_methods;

@@ -19,6 +19,7 @@
 #include "utils/rel.h"
 
 #include "compat.h"
+#include "planner/tally.h"
 #include "postings/corpus_internal.h"
 #include "postings/select.h"
 
@@ -34,7 +35,8 @@ typedef struct SourceScan
 	const Source *source;
 	EntryDetail detail;
 	WordLookup *lookup;
-	Tokenizer *tokenizer; /* for a look-up */
+	Tokenizer *tokenizer;       /* for a look-up that reads the text */
+	const SearchQuery *tallied; /* for one that reads tallies instead */
 	size_t memory;
 	InversionOptions options;
 	DocType doc_type;
@@ -147,6 +149,24 @@ add_admitted_words(SourceScan *scan, Datum body)
 }
 
 static void
+add_tallied_words(SourceScan *scan, Datum tally)
+{
+	Inverter *inverter = inversion_inverter(scan->corpus->part->inversion);
+	uint64 counts[MAX_TALLIED_WORDS];
+
+	tally_read(tally, counts, scan->tallied->nterms);
+	for (int i = 0; i < scan->tallied->nterms; i++)
+	{
+		const QueryTerm *term = &scan->tallied->terms[i];
+		char word[WORD_MAX_BYTES + TOKEN_READABLE_BYTES];
+		Token token = {memcpy(word, term->word, term->length), term->length};
+
+		while (counts[i]-- > 0)
+			inverter_add(inverter, scan->number, 0, &token, 1);
+	}
+}
+
+static void
 add_row(void *arg, TupleTableSlot *row)
 {
 	SourceScan *scan = arg;
@@ -163,7 +183,9 @@ add_row(void *arg, TupleTableSlot *row)
 	caller = MemoryContextSwitchTo(scan->row_context);
 	if (is_new_doc(scan, doc))
 		begin_doc(scan, doc);
-	if (scan->lookup != NULL)
+	if (scan->tallied != NULL)
+		add_tallied_words(scan, body);
+	else if (scan->lookup != NULL)
 		add_admitted_words(scan, body);
 	else
 		inversion_add(scan->corpus->part->inversion, scan->number, 0, body,
@@ -173,7 +195,7 @@ add_row(void *arg, TupleTableSlot *row)
 }
 
 static Select *
-plan_rows(const SourceScan *scan)
+plan_rows(const SourceScan *scan, const char *body_sql)
 {
 	const Source *source = scan->source;
 	bool needs_order = scan->detail != ENTRY_COUNTS_ONLY || !source->doc_is_key;
@@ -181,8 +203,7 @@ plan_rows(const SourceScan *scan)
 	StringInfoData sql;
 
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "SELECT %s, %s FROM %s", source->doc_sql, source->body_sql,
-					 source->from_sql);
+	appendStringInfo(&sql, "SELECT %s, %s FROM %s", source->doc_sql, body_sql, source->from_sql);
 	if (scan->lookup != NULL)
 		appendStringInfo(&sql, " WHERE %s",
 						 word_lookup_sql(scan->lookup, source->analyzer, source->body_sql, &query));
@@ -238,7 +259,6 @@ corpus_invert(const Source *source, EntryDetail detail, WordLookup *lookup)
 					   .source = source,
 					   .detail = detail,
 					   .lookup = lookup,
-					   .tokenizer = lookup != NULL ? tokenizer_create(source->analyzer, 0) : NULL,
 					   .memory = memory,
 					   .options = {.analyzer = source->analyzer,
 								   .memory = INVERSION_MEMORY(memory),
@@ -248,10 +268,15 @@ corpus_invert(const Source *source, EntryDetail detail, WordLookup *lookup)
 					   .row_context = AllocSetContextCreate(CurrentMemoryContext, "invidx row",
 															ALLOCSET_DEFAULT_SIZES)};
 	int level = limit_sort_memory(SORT_MEMORY(memory));
+	const char *tally_sql = lookup != NULL ? word_lookup_tally_sql(lookup, source->body_sql) : NULL;
 	Select *select;
 
+	if (tally_sql != NULL)
+		scan.tallied = query_value_parse(word_lookup_query(lookup, source->analyzer));
+	else if (lookup != NULL)
+		scan.tokenizer = tokenizer_create(source->analyzer, 0);
 	doc_type_init(&scan.doc_type, source->doc_type, CurrentMemoryContext);
-	select = plan_rows(&scan);
+	select = plan_rows(&scan, tally_sql != NULL ? tally_sql : source->body_sql);
 	choose_workers(&scan, select);
 	begin_part(&scan);
 	select_run(select, add_row, &scan);

@@ -102,6 +102,9 @@ extern void search_start_stream(Search *search);
 /* Gives the next live matches, in slots from 0 on; false at the segment's end. */
 extern bool search_next_batch(Search *search, Batch *batch);
 
+/* The same through all the segments, which it enters in turn.  The last batch is empty. */
+extern bool search_advance(Search *search, Batch *batch);
+
 /* Scores such a batch. */
 extern void search_score_batch(const Search *search, const Batch *batch, double *scores);
 

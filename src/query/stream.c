@@ -107,6 +107,21 @@ search_next_batch(Search *search, Batch *batch)
 	return true;
 }
 
+bool
+search_advance(Search *search, Batch *batch)
+{
+	search_plan(search);
+	batch->count = 0;
+	while (search->segment == NULL || !search_next_batch(search, batch))
+	{
+		if (search->segment_number + 1 == search->searcher->segments->nsegments)
+			return false;
+		search_enter_segment(search, search->segment_number + 1);
+		search_start_stream(search);
+	}
+	return true;
+}
+
 void
 search_score_batch(const Search *search, const Batch *batch, double *scores)
 {
@@ -134,16 +149,10 @@ search_next(Search *search, const Hit **hits)
 	Batch batch;
 	double scores[BATCH_DOCS];
 
-	search_plan(search);
-	while (search->segment == NULL || !search_next_batch(search, &batch))
+	if (!search_advance(search, &batch))
 	{
-		if (search->segment_number + 1 == set->nsegments)
-		{
-			segment_set_unpin(set);
-			return 0;
-		}
-		search_enter_segment(search, search->segment_number + 1);
-		search_start_stream(search);
+		segment_set_unpin(set);
+		return 0;
 	}
 
 	for (uint32 i = 0; i < batch.count; i++)

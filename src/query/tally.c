@@ -1,140 +1,118 @@
 /*
  * tally.c
- *		Every row of an index with its length and how often each term of a query occurs in it.
+ *		A search's matches, each with its length and how often each term of a query occurs in it.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "utils/memutils.h"
-
+#include "query/plan.h"
 #include "query/tally.h"
-#include "query/terms.h"
-
-/* A term's first posting from the present document on. */
-typedef struct TermPlace
-{
-	PostingCursor *cursor;
-	uint32 index; /* in the cursor's block */
-	uint32 doc;   /* or NO_MORE_DOCS */
-	uint32 counts[BLOCK_ROOM];
-} TermPlace;
 
 struct TallyReader
 {
-	SegmentSet *segments;
+	Search *search;
 	Term *terms;
 	int nterms;
 	int column;
 	Tally tally;
 
-	/* The segment being read, in a context of its own. */
-	MemoryContext context;
-	int number;
-	uint32 ndocs;
-	uint32 doc;
-	const uint16 *lengths;
-	TermPlace *places;
-	ItemPointerData tids[BLOCK_DOCS];
+	int segment_number;      /* of the cursors */
+	PostingCursor **cursors; /* by term; NULL where the segment lacks it */
+
+	/* The present batch, by slot. */
+	Batch batch;
+	uint32 next;
+	ItemPointerData tids[BATCH_DOCS];
+	uint16 lengths[BATCH_DOCS];
+	uint32 (*counts)[BATCH_DOCS]; /* for each term */
 };
 
 TallyReader *
-tally_reader_create(Searcher *searcher, const SearchQuery *query, int column)
+tally_reader_create(Search *search, const SearchQuery *query, int column)
 {
 	TallyReader *reader = palloc0(sizeof(TallyReader));
 
-	reader->segments = searcher->segments;
-	reader->terms = searcher_terms(searcher, query, column);
+	reader->search = search;
+	reader->terms = searcher_terms(search->searcher, query, column);
 	reader->nterms = query->nterms;
 	reader->column = column;
 	reader->tally.counts = palloc(query->nterms * sizeof(uint64));
-	reader->context =
-		AllocSetContextCreate(CurrentMemoryContext, "invidx tally", ALLOCSET_DEFAULT_SIZES);
-	reader->number = -1;
+	reader->segment_number = -1;
+	reader->cursors = palloc(query->nterms * sizeof(PostingCursor *));
+	reader->counts = palloc(query->nterms * sizeof(*reader->counts));
 	return reader;
 }
 
 static void
-advance(TermPlace *place)
+open_cursors(TallyReader *reader)
 {
-	PostingCursor *cursor = place->cursor;
+	Search *search = reader->search;
 
-	if (cursor->number < 0 || ++place->index == cursor->ndocs)
+	reader->segment_number = search->segment_number;
+	for (int term = 0; term < reader->nterms; term++)
 	{
-		if ((uint32) (cursor->number + 1) == cursor->list->nblocks)
-		{
-			place->doc = NO_MORE_DOCS;
-			return;
-		}
-		posting_cursor_load(cursor, cursor->number + 1);
-		posting_cursor_counts(cursor, place->counts);
-		place->index = 0;
+		PostingList *list = term_postings(&reader->terms[term], search->segment_number);
+
+		reader->cursors[term] = NULL;
+		if (list == NULL)
+			continue;
+		reader->cursors[term] = MemoryContextAlloc(search->segment_context, sizeof(PostingCursor));
+		posting_cursor_start(reader->cursors[term], list);
 	}
-	place->doc = cursor->docs[place->index];
 }
 
 static void
-open_next_segment(TallyReader *reader)
+count_term(TallyReader *reader, int term)
 {
-	Segment *segment = reader->segments->segments[++reader->number];
-	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	Batch found;
 
-	MemoryContextReset(reader->context);
-	reader->doc = 0;
-	reader->ndocs = segment_ndocs(segment);
-	reader->lengths = segment_lengths(segment, reader->column);
-	reader->places = palloc0(reader->nterms * sizeof(TermPlace));
-	for (int i = 0; i < reader->nterms; i++)
-	{
-		PostingList *list = term_postings(&reader->terms[i], reader->number);
-		TermPlace *place = &reader->places[i];
-
-		place->doc = NO_MORE_DOCS;
-		if (list == NULL)
-			continue;
-		place->cursor = palloc(sizeof(PostingCursor));
-		posting_cursor_start(place->cursor, list);
-		advance(place);
-	}
-	MemoryContextSwitchTo(caller);
+	memset(reader->counts[term], 0, reader->batch.count * sizeof(uint32));
+	if (reader->cursors[term] == NULL)
+		return;
+	posting_cursor_keep(reader->cursors[term], &reader->batch, &found);
+	posting_cursor_count_each(reader->cursors[term], &found);
+	for (uint32 i = 0; i < found.count; i++)
+		reader->counts[term][found.slots[i]] = found.values[i];
 }
 
-/* False if the document is dead. */
-static bool
-read_document(TallyReader *reader)
+static void
+read_batch(TallyReader *reader)
 {
-	Segment *segment = reader->segments->segments[reader->number];
-	uint32 doc = reader->doc++;
+	Search *search = reader->search;
+	Batch *batch = &reader->batch;
+	const uint16 *lengths;
 
-	if (doc % BLOCK_DOCS == 0)
-		segment_read_tids(segment, doc, Min(reader->ndocs - doc, BLOCK_DOCS), reader->tids);
-	reader->tally.tid = reader->tids[doc % BLOCK_DOCS];
-	reader->tally.length = reader->lengths[doc];
-	for (int i = 0; i < reader->nterms; i++)
+	reader->next = 0;
+	if (!search_advance(search, batch))
+		return;
+	if (reader->segment_number != search->segment_number)
+		open_cursors(reader);
+	for (int term = 0; term < reader->nterms; term++)
+		count_term(reader, term);
+
+	lengths = segment_lengths(search->segment, reader->column);
+	for (uint32 i = 0; i < batch->count; i++)
 	{
-		TermPlace *place = &reader->places[i];
-
-		reader->tally.counts[i] = place->doc == doc ? place->counts[place->index] : 0;
-		if (place->doc == doc)
-			advance(place);
+		reader->tids[i] = segment_tid(search->segment, batch->docs[i]);
+		reader->lengths[i] = lengths[batch->docs[i]];
 	}
-	return segment->dead == NULL || !bitset_has(segment->dead, doc);
 }
 
 const Tally *
 tally_reader_next(TallyReader *reader)
 {
-	bool found = false;
+	uint32 slot;
 
-	while (!found)
+	if (reader->next == reader->batch.count)
 	{
-		CHECK_FOR_INTERRUPTS();
-		if (reader->doc < reader->ndocs)
-			found = read_document(reader);
-		else if (reader->number + 1 < reader->segments->nsegments)
-			open_next_segment(reader);
-		else
-			break;
+		read_batch(reader);
+		segment_set_unpin(reader->search->searcher->segments);
+		if (reader->batch.count == 0)
+			return NULL;
 	}
-	segment_set_unpin(reader->segments);
-	return found ? &reader->tally : NULL;
+	slot = reader->next++;
+	reader->tally.tid = reader->tids[slot];
+	reader->tally.length = reader->lengths[slot];
+	for (int term = 0; term < reader->nterms; term++)
+		reader->tally.counts[term] = reader->counts[term][slot];
+	return &reader->tally;
 }

@@ -1,6 +1,6 @@
 /*
  * tally.h
- *		Every row of an index with its length and how often each term of a query occurs in it.
+ *		A search's matches, each with its length and how often each term of a query occurs in it.
  *
  * That is all that matching and BM25 need to know of a text, and the tallies of rows add up.
  */
@@ -19,9 +19,9 @@ typedef struct Tally
 /* It leaves no page pinned, and lives in the current memory context. */
 typedef struct TallyReader TallyReader;
 
-extern TallyReader *tally_reader_create(Searcher *searcher, const SearchQuery *query, int column);
+extern TallyReader *tally_reader_create(Search *search, const SearchQuery *query, int column);
 
-/* The next row that is not marked dead, valid until the next call; NULL at the end. */
+/* The next match in document order, valid until the next call; NULL at the end. */
 extern const Tally *tally_reader_next(TallyReader *reader);
 
 #endif
