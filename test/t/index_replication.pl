@@ -44,6 +44,13 @@ sql($primary, "$SCHEMA CALL add(1, 300); CREATE UNLOGGED TABLE scratch (body tex
 	  . 'CREATE INDEX scratch_index ON scratch USING invidx (body)');
 my $standby = start_standby($primary, 'standby');
 
+# A merge commits nothing, so its WAL would otherwise wait for the WAL writer.
+sub catch_up
+{
+	sql($primary, 'CHECKPOINT');
+	return $primary->wait_for_catchup($standby);
+}
+
 for my $change (
 	'CALL add(301, 310)',
 	'CALL add(311, 900)',
@@ -55,7 +62,7 @@ for my $change (
 	'REINDEX INDEX docs_index')
 {
 	sql($primary, $change);
-	$primary->wait_for_catchup($standby);
+	catch_up();
 	is(sql($standby, $ANSWERS), expected($primary), "the standby follows: $change");
 }
 like(($standby->psql('postgres', "SELECT invidx_merge('docs_index')"))[2],
@@ -83,7 +90,7 @@ sub read_during_churn
 	$standby->restart;
 	$primary->poll_query_until('postgres', "SELECT backend_xmin $xmin FROM pg_stat_replication")
 	  or BAIL_OUT('the feedback setting did not arrive');
-	$primary->wait_for_catchup($standby);
+	catch_up();
 
 	my $all = sql($primary, $ranked);
 	my $reader = $standby->background_psql('postgres', on_error_stop => 0);
@@ -94,7 +101,7 @@ sub read_during_churn
 		sql($primary, "CALL add($next_id, $next_id + 499); SELECT invidx_merge('docs_index'); SELECT txid_current()");
 		$next_id += 500;
 	}
-	$primary->wait_for_catchup($standby);
+	catch_up();
 	my ($rest) = $reader->query("FETCH ALL FROM ranked;\n\\echo :SQLSTATE");
 	$reader->quit;
 	return $rest eq '40001' ? 'conflict' : "$first\n$rest" eq "$all\n00000" ? 'right rows' : 'wrong';
@@ -116,7 +123,7 @@ SQL
 $standby->poll_query_until('postgres', 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted')
   or BAIL_OUT('the reader did not stop');
 sql($primary, "CALL add(-$_, -$_); SELECT invidx_merge('docs_index'); SELECT txid_current()") for 1 .. 2;
-$primary->wait_for_catchup($standby);
+catch_up();
 $gate->quit;
 is(($reader->query('\echo :SQLSTATE'))[0], '40001', 'a reused page is a recovery conflict');
 $reader->quit;
