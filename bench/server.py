@@ -9,7 +9,8 @@ from pathlib import Path
 
 END = "-- end of output --"
 ROUNDS = 5
-ROUNDS_SECONDS = 3
+QUERIES_SECONDS = 3
+STATEMENT_SECONDS = 15
 
 
 def literal(text: str) -> str:
@@ -57,9 +58,9 @@ class Session:
         return time.perf_counter() - start
 
     def best_seconds(self, sql: str, before: str = "") -> float:
-        """The best of five runs, or of as many as it takes to fill three seconds."""
+        """The best of five runs, or of as many as it takes to fill fifteen seconds."""
         times: list[float] = []
-        while len(times) < ROUNDS and sum(times) < ROUNDS_SECONDS:
+        while len(times) < ROUNDS and sum(times) < STATEMENT_SECONDS:
             self.run(before)
             times.append(self.seconds(sql))
         return min(times)
@@ -81,7 +82,7 @@ class Session:
         call = f"SELECT pg_temp.each_query(ARRAY[{','.join(map(literal, queries))}])"
         self.run(call)
         times: list[float] = []
-        while len(times) < ROUNDS and sum(times) < ROUNDS_SECONDS:
+        while len(times) < ROUNDS and sum(times) < QUERIES_SECONDS:
             times.append(self.number(call))
         return min(times) / len(queries)
 
