@@ -53,6 +53,20 @@ heap_cost(RelOptInfo *rel, double rows)
 		   (random_cost - (random_cost - sequential_cost) * sqrt(pages / Max(rel->pages, 1)));
 }
 
+/*
+ * A cursor, as postgres_fdw opens on a shard, is planned for a share of all the rows.  Of so many,
+ * most lie on pages that have been read already.
+ */
+static Cost
+scattered_heap_cost(PlannerInfo *root, RelOptInfo *rel, double rows)
+{
+	double sample = Min(SCATTERED_ROWS, Max(rel->tuples, 1));
+
+	if (root->tuple_fraction > 0 && root->tuple_fraction < 1)
+		sample = Max(sample, rows);
+	return rows * heap_cost(rel, sample) / sample;
+}
+
 static Node *
 without_scores(Node *node, IndexUse *supplied)
 {
@@ -132,11 +146,8 @@ cost_scan(PlannerInfo *root, CustomPath *custom, const IndexUse *use)
 		run = matches * LISTING_COST * cpu_operator_cost + heap_cost(rel, fetched);
 	else
 	{
-		double sample = Min(SCATTERED_ROWS, Max(rel->tuples, 1));
-
 		path->startup_cost += matches * SKIPPING_COST * cpu_operator_cost;
-		run =
-			matches * ORDERING_COST * cpu_operator_cost + fetched * heap_cost(rel, sample) / sample;
+		run = matches * ORDERING_COST * cpu_operator_cost + scattered_heap_cost(root, rel, fetched);
 	}
 	run +=
 		(fetched * (cpu_tuple_cost + filter.per_tuple) + path->rows * output.per_tuple) / divisor;
