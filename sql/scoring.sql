@@ -156,7 +156,7 @@ CLOSE scrolling;
 SELECT (array_agg(id ORDER BY score DESC, id))[:3] AS first, (array_agg(id ORDER BY score, id DESC))[1] AS last FROM expected;
 
 -- A cursor, as postgres_fdw opens on a shard, starts at the best rows however many match.
-CREATE UNLOGGED TABLE wide WITH (fillfactor = 10) AS SELECT i AS id, text 'apple' AS body FROM generate_series(1, 20000) i;
+CREATE UNLOGGED TABLE wide WITH (fillfactor = 10) AS SELECT i AS id, text 'apple' AS body FROM generate_series(1, 100000) i;
 CREATE INDEX ON wide USING invidx (body);
 ANALYZE wide;
 SELECT plan($$DECLARE c NO SCROLL CURSOR FOR SELECT id FROM wide WHERE body @@@ 'apple' ORDER BY invidx_score(body, 'apple') DESC$$);
