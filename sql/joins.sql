@@ -59,6 +59,9 @@ INSERT INTO cases VALUES
 
 SELECT name, source, rows, same, from_index FROM cases, unnest('{posts,parts}'::text[]) source, compare(format(statement, source));
 
+-- Repeated texts are cut again, which is faster than a Memoize.
+EXPLAIN (COSTS OFF) SELECT word FROM posts, invidx_words(title);
+
 -- The order of joins as it is written can always be planned.
 SET join_collapse_limit = 1;
 SET from_collapse_limit = 1;

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
@@ -271,6 +272,18 @@ needs_whole_row(RelOptInfo *rel)
 	return bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, columns);
 }
 
+/*
+ * Cutting a text again is cheaper than keeping its rows, which the planner would do to save any
+ * repeat.  By now only Memoize reads lateral_vars, and with no join clause it then has no key.
+ */
+static void
+discourage_memoize(RelOptInfo *rel, const FuncExpr *call)
+{
+	if (rel->joininfo == NIL && !rel->has_eclass_joins &&
+		func_volatile(call->funcid) == PROVOLATILE_IMMUTABLE)
+		rel->lateral_vars = NIL;
+}
+
 /* The path takes the place, and the costs, of the function scan. */
 static void
 replace_function_scan(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
@@ -292,6 +305,7 @@ replace_function_scan(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEnt
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	path->methods = &path_methods;
 	rel->pathlist = list_make1(path);
+	discourage_memoize(rel, (FuncExpr *) call);
 }
 
 void
