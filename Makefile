@@ -69,6 +69,7 @@ endif
 PATHS = INPUT OUTPUT CORPUS QUERIES LUCENE CHINESE LOGS RELEVANCE
 $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
 export PG_CONFIG $(PATHS)
+export CHOSEN_CC = $(if $(findstring command,$(origin CC)),$(CC))
 
 .PHONY: $(SCRIPT_GOALS)
 test:

@@ -109,7 +109,7 @@ def load(corpora: Corpora) -> None:
 
     plain = literal(str(scratch_file(".csv")))
     db.run(f"\\copy loaded TO {plain} CSV\n")
-    db.run("DROP TABLE loaded; CREATE TABLE loaded (LIKE posts INCLUDING INDEXES); CHECKPOINT")
+    db.run("TRUNCATE loaded; CHECKPOINT")
     theirs = db.seconds(f"\\copy loaded FROM {plain} CSV\n")
     db.run("DROP TABLE loaded")
     report.speed("invidx load", ours, "\\copy", theirs, 1)

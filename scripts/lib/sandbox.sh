@@ -12,7 +12,7 @@ checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 source "$checkout/scripts/lib/packages.sh"
 
-make_arguments=()
+make_arguments=(${CHOSEN_CC:+"CC=$CHOSEN_CC"})
 
 # PostgreSQL refuses to run as root.
 as_server_user() {
