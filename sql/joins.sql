@@ -50,6 +50,8 @@ INSERT INTO cases VALUES
     WHERE a.body @@@ b.title AND b.body @@@ a.title AND a.id < 30 AND b.id < 30'),
 ('its own query', 'SELECT id, invidx_score(body, q) FROM %s, lower(title) q WHERE body @@@ q'),
 ('third table', 'SELECT s.n, o.n, invidx_score(body, s.q) FROM %s LEFT JOIN saved o ON o.n = id JOIN saved s ON body @@@ s.q'),
+('union', 'SELECT id, invidx_score(body, q) FROM %s, (SELECT q FROM saved UNION ALL SELECT title FROM posts WHERE id < 3) s WHERE body @@@ q'),
+('the same row', 'SELECT a.id, invidx_score(b.body, a.title) FROM %s a JOIN %1$s b USING (id) WHERE b.body @@@ a.title'),
 ('outer queries', 'SELECT n, id, invidx_score(body, q) FROM saved LEFT JOIN %s ON body @@@ q'),
 ('outer table', 'SELECT n, id, invidx_score(body, q) FROM %s LEFT JOIN saved ON body @@@ q WHERE id < 99'),
 ('within an outer join', 'SELECT * FROM saved o LEFT JOIN (SELECT id, invidx_score(body, q) FROM saved, %s WHERE body @@@ q) s ON id = n'),
