@@ -282,7 +282,9 @@ add_implied_matches(const OpenedTable *table, Node *clauses, bool is_inner)
 			!relation_is_nullable(root, comparison.word_rel))
 			take_words_from_tally(table, words, llast(implied));
 	}
-	return (Node *) list_concat((List *) clauses, implied);
+
+	/* The planner may start again after it removes a join. */
+	return (Node *) list_concat_unique((List *) clauses, implied);
 }
 
 /* Goes through the conditions that have the table in scope.  Returns whether the node has it. */
