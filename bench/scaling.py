@@ -52,6 +52,8 @@ def scale(corpora: Corpora) -> None:
     large = small.derive("large", TEN_TIMES)
     growth = large.vocabulary[0] / small.vocabulary[0]
     report.print_row(f"ten times the text, {growth:.1f} times the vocabulary")
+    # It is timed only once, so warm it as the small one's first run does.
+    db.run(large.build())
     report.cost("invidx_build, ten times", large.build_seconds(), "once", small.build_seconds(), 12)
     report.cost("CREATE INDEX, ten times", large.index_seconds(), "once", small.index_seconds(), 12)
     beside_lucene("top 10, ten times", large, "top10", top_times(large.table, large.queries))
