@@ -75,6 +75,12 @@ is_tally(const Operand *score)
 	return exprType(score->call) == INT8ARRAYOID;
 }
 
+bool
+gives_tally(const IndexUse *use)
+{
+	return use->scores != NIL && is_tally(linitial(use->scores));
+}
+
 List *
 invidx_indexes(RelOptInfo *rel, bool all)
 {
@@ -302,7 +308,7 @@ static bool
 can_supply(PlannerInfo *root, const IndexUse *use, Operand *score)
 {
 	if (!is_given_laterally((Node *) list_copy_tail(score->arguments, 1), use->index->rel) ||
-		(use->scores != NIL && is_tally(linitial(use->scores))))
+		gives_tally(use))
 		return false;
 	if (is_tally(score))
 		return use->scores == NIL && !score->target.is_array;

@@ -31,6 +31,7 @@ extern bool is_match_function(Oid function);
 extern bool is_match_call(Node *node);
 extern bool is_score_call(Node *node); /* or that of a tally */
 extern bool is_tally(const Operand *score);
+extern bool gives_tally(const IndexUse *use);
 
 /* The relation's invidx indexes.  Unless "all", only those that hold every row it must give. */
 extern List *invidx_indexes(RelOptInfo *rel, bool all);

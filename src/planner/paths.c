@@ -115,7 +115,7 @@ add_btree_paths(PlannerInfo *root, const IndexUse *use, Path *prefilter, PathKey
 	RelOptInfo *rel = use->index->rel;
 	ListCell *cell;
 
-	if (use->conditions == NIL || (use->scores != NIL && is_tally(linitial(use->scores))))
+	if (use->conditions == NIL || gives_tally(use))
 		return;
 	foreach (cell, rel->indexlist)
 		for (int i = 0; i < lengthof(directions); i++)

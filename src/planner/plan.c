@@ -39,16 +39,16 @@ place_hint(PlannerInfo *root, RelOptInfo *rel, CustomScan *scan, Node *count)
 	return count != NULL && is_scan_constant(root, count, rel) ? place_argument(scan, count) : -1;
 }
 
-/* Twice a partition's share of the rows, since asking the index again costs more than a few hits.
- */
+/* Twice a partition's share of the rows: asking the index again costs more than a few hits. */
 static double
 estimate_page_share(PlannerInfo *root, const RelOptInfo *rel)
 {
+	const RelOptInfo *parent;
+
 	if (rel->top_parent_relids == NULL)
 		return 1;
-	return Min(2 * rel->rows /
-				   Max(find_base_rel(root, bms_singleton_member(rel->top_parent_relids))->rows, 1),
-			   1);
+	parent = find_base_rel(root, bms_singleton_member(rel->top_parent_relids));
+	return Min(2 * rel->rows / Max(parent->rows, 1), 1);
 }
 
 static ScanPlan *
@@ -74,7 +74,7 @@ describe_scan(PlannerInfo *root, CustomScan *scan, const ScanChoice *choice, con
 	plan->prefilter_rows = choice->prefilter_rows;
 	plan->nconditions = list_length(use->conditions);
 	plan->nscores = list_length(use->scores);
-	plan->gives_tally = use->scores != NIL && is_tally(linitial(use->scores));
+	plan->gives_tally = gives_tally(use);
 	foreach (cell, operands)
 	{
 		Operand *operand = lfirst(cell);

@@ -58,7 +58,7 @@ extern void batch_keep_marked(Batch *batch, const bool *marked, bool wanted);
 /* Keeps the documents that the list holds, with their ordinals.  "out" may be "in". */
 extern void posting_cursor_keep(PostingCursor *cursor, const Batch *in, Batch *out);
 
-/* For a dense list: sets each of the batch's values to 1 if the list holds it, or else to 0. */
+/* For a dense list: sets each value to whether it holds the document.  Returns their number. */
 extern uint32 posting_cursor_test(PostingCursor *cursor, Batch *batch);
 
 /* The ordinal of one document, or -1 if the list does not hold it. */
